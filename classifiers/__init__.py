@@ -1,0 +1,1 @@
+"""Arabic text classifiers that need no web stack. `docs/library.md` is the manual."""

@@ -1,0 +1,37 @@
+"""From raw scores to probabilities. Given several members' scores, this also stacks them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from classifiers.data import Floats, Ints
+
+_NEVER = -50.0  # the logit of a class that had no examples
+
+
+@dataclass(frozen=True)
+class Calibrator:
+    weights: Floats  # a row for each raw score, and a last row of biases; a column for each class
+
+    @classmethod
+    def fit(cls, raw: Floats, labels: Ints, classes: int) -> Self:
+        """`raw` must come from models that did not learn from these texts."""
+        from sklearn.linear_model import LogisticRegression  # scoring does not need it
+
+        # A small training set gives small margins; scaling makes the penalty mean the same.
+        scale = np.maximum(raw.std(axis=0), 1e-6)
+        fitted = LogisticRegression(max_iter=1000).fit(raw / scale, labels)
+        learned = np.vstack([fitted.coef_.T / scale[:, None], fitted.intercept_])
+        if len(fitted.classes_) == 2:
+            learned = np.column_stack([np.zeros(len(learned)), learned])
+        weights = np.zeros((len(learned), classes))
+        weights[-1] = _NEVER
+        weights[:, fitted.classes_] = learned
+        return cls(weights)
+
+    def __call__(self, raw: Floats) -> Floats:
+        logits = raw @ self.weights[:-1] + self.weights[-1]
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        probabilities: Floats = odds / odds.sum(axis=1, keepdims=True)
+        return probabilities

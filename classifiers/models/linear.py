@@ -1,0 +1,105 @@
+"""Linear SVMs on hashed n-grams, each n-gram weighted by its naive Bayes log-count ratio."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from classifiers.data import UNKNOWN, Dataset, Floats, Mask, Progress, Task
+from classifiers.models.contract import Arrays
+from classifiers.text.ngrams import hashed_ngrams
+from classifiers.text.normalize import DEFAULT_PROFILE
+
+
+@dataclass
+class Linear:
+    profile: str = DEFAULT_PROFILE
+    bits: int = 21
+    shortest: int = 2
+    longest: int = 5
+    idf_power: float = 0.5
+    smoothing: float = 0.5
+    cost: float = 0.3
+
+    def fit(self, data: Dataset, *, seed: int, progress: Progress) -> None:
+        buckets, starts = self._ngrams(data.texts)
+        frequency = np.bincount(buckets, minlength=1 << self.bits)
+        known = np.flatnonzero(frequency).astype(np.int32)
+        # Row 0 stands for every n-gram that training never met: rare, and with no weight.
+        idf = np.log((1 + len(data.texts)) / (1 + np.append(0, frequency[known]))) + 1
+        rarity = (idf**self.idf_power).astype(np.float32)
+        columns = self._rows_of(known)[buckets]
+        features = csr_array(
+            (rarity[columns], columns, starts.astype(np.int32)), (len(data.texts), len(rarity))
+        )
+        lengths = np.sqrt(features.power(2).sum(axis=1))
+        features.data /= np.repeat(lengths, np.diff(starts))
+
+        total = sum(task.width for task in data.labels)
+        weights, biases = [], []
+        for task, labels in data.labels.items():
+            labelled = labels != UNKNOWN
+            examples = features[labelled]
+            for index in [1] if task.is_binary else range(task.width):
+                weight, bias = self._separate(examples, labels[labelled] == index, seed)
+                weights.append(weight * rarity)
+                biases.append(bias)
+                progress(len(biases) / total)
+        table = np.column_stack([rarity**2, *weights]).astype(np.float32)
+        self.restore(list(data.labels), {"known": known, "table": table, "bias": np.array(biases)})
+
+    def _separate(self, examples: csr_array, positive: Mask, seed: int) -> tuple[Floats, float]:
+        from sklearn.svm import LinearSVC  # scoring starts a second sooner without it
+
+        width = examples.shape[1]
+        if positive.all() or not positive.any() or not examples.nnz:
+            return np.zeros(width), 1.0 if positive.all() else -1.0
+        inside, outside = (
+            np.bincount(examples[rows].indices, minlength=width) for rows in (positive, ~positive)
+        )
+        met = inside + outside > 0
+        shares = [(n + self.smoothing) / (n[met] + self.smoothing).sum() for n in (inside, outside)]
+        ratio = np.abs(np.log(shares[0] / shares[1]))
+        weighted = csr_array(
+            (examples.data * ratio[examples.indices], examples.indices, examples.indptr),
+            examples.shape,
+        )
+        svm = LinearSVC(C=self.cost, dual=True, tol=1e-2, random_state=seed).fit(weighted, positive)
+        return svm.coef_[0] * ratio, float(svm.intercept_[0])
+
+    def raw_scores(self, texts: Sequence[str]) -> dict[Task, Floats]:
+        buckets, starts = self._ngrams(texts)
+        present = csr_array(
+            (np.ones(len(buckets), np.float32), self._rows[buckets], starts.astype(np.int32)),
+            (len(texts), len(self._table)),
+        )
+        # Column 0 sums to the squared length of a text's vector, so one product does it all.
+        sums = present @ self._table
+        scores = sums[:, 1:] / np.sqrt(np.maximum(sums[:, :1], 1)) + self._bias
+        edges = np.cumsum([task.width for task in self._tasks])[:-1]
+        return dict(zip(self._tasks, np.split(scores, edges, axis=1), strict=True))
+
+    def arrays(self) -> Arrays:
+        return {"known": self._known, "table": self._table, "bias": self._bias}
+
+    def restore(self, tasks: Sequence[Task], arrays: Mapping[str, NDArray[Any]]) -> None:
+        self._tasks = list(tasks)
+        self._known, self._table, self._bias = arrays["known"], arrays["table"], arrays["bias"]
+        self._rows = self._rows_of(self._known)
+
+    def _rows_of(self, known: NDArray[np.int32]) -> NDArray[np.int32]:
+        rows = np.zeros(1 << self.bits, np.int32)
+        rows[known] = np.arange(1, len(known) + 1)
+        return rows
+
+    def _ngrams(self, texts: Sequence[str]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+        return hashed_ngrams(
+            texts,
+            profile=self.profile,
+            bits=self.bits,
+            shortest=self.shortest,
+            longest=self.longest,
+        )

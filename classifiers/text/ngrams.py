@@ -1,0 +1,80 @@
+"""Hashed n-grams: the one featuriser that training and scoring share.
+
+Model files store bucket numbers, so the hash of a released n-gram never changes.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from classifiers.text.normalize import END, PROFILES, SPACE, Codes
+
+_PRIME = np.uint64(0x100000001B3)
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)
+_CHARACTERS = np.uint64(0xCBF29CE484222325)
+_WORDS = np.uint64(0x84222325CBF29CE4)
+
+
+def hashed_ngrams(
+    texts: Sequence[str], *, profile: str, bits: int, shortest: int, longest: int
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """The distinct buckets of each text, as the `indices` and `indptr` of a CSR matrix.
+
+    A text gives its words, its pairs of words, and the character n-grams inside each word, where
+    the word's two edges count as characters.
+    """
+    codes = PROFILES[profile](texts)
+    buckets = np.empty(len(codes) * (2 * (longest - shortest) + 4), np.int32)
+    starts = np.zeros(len(texts) + 1, np.int64)
+    _fill(codes, bits, shortest, longest, buckets, starts)
+    return buckets[: starts[-1]], starts
+
+
+@njit(cache=True, nogil=True)
+def _fill(
+    codes: Codes,
+    bits: int,
+    shortest: int,
+    longest: int,
+    buckets: NDArray[np.int32],
+    starts: NDArray[np.int64],
+) -> None:
+    shift = np.uint64(64 - bits)
+    seen = np.zeros(1 << (bits - 3), np.uint8)  # one bit a bucket, small enough to stay in cache
+    count = row = begin = 0
+    previous = np.uint64(0)
+    for end in range(len(codes)):
+        if codes[end] != SPACE and codes[end] != END:
+            continue
+        if end > begin:
+            word = _WORDS
+            for i in range(begin, end):
+                word = (word ^ np.uint64(codes[i])) * _PRIME
+            buckets[count] = (word * _SPREAD) >> shift
+            count += 1
+            if previous:
+                buckets[count] = (((previous * _SPREAD) ^ word) * _SPREAD) >> shift
+                count += 1
+            previous = word
+            for first in range(begin - 1, end + 1):
+                gram = _CHARACTERS
+                for i in range(first, min(first + longest, end + 1)):
+                    gram = (gram ^ np.uint64(codes[i] if begin <= i < end else SPACE)) * _PRIME
+                    if i - first + 1 >= shortest:
+                        buckets[count] = (gram * _SPREAD) >> shift
+                        count += 1
+        begin = end + 1
+        if codes[end] == END:
+            kept = starts[row]
+            for i in range(starts[row], count):
+                bucket = buckets[i]
+                buckets[kept] = bucket
+                kept += 1 - ((seen[bucket >> 3] >> (bucket & 7)) & 1)
+                seen[bucket >> 3] |= 1 << (bucket & 7)
+            for i in range(starts[row], kept):
+                seen[buckets[i] >> 3] = 0
+            row += 1
+            starts[row] = count = kept
+            previous = np.uint64(0)

@@ -1,0 +1,99 @@
+"""Arabic normalisation, as named profiles.
+
+A model file names the profile it was trained with, so a released profile never changes its
+output: a better one gets a new name.
+
+A batch is normalised as one array of code points, which keeps Python out of the inner loop.
+"""
+
+import re
+import sys
+import unicodedata
+from collections.abc import Callable, Sequence
+from hashlib import blake2b
+
+import numpy as np
+from numpy.typing import NDArray
+
+Codes = NDArray[np.uint32]
+
+DEFAULT_PROFILE = "standard-1"
+SPACE = ord(" ")
+END = ord("\n")  # closes each text of a batch
+
+_DROP = 1
+_ALONE = 1 << 31  # marks a character that is a word by itself, such as an emoji
+
+# Public corpora hold placeholders where live posts hold the real thing; both go.
+_MARKUP = re.compile(
+    r"@[A-Za-z0-9_]+(?:\.[A-Za-z0-9_]+)*:?|https?://[!-~]+|www\.[!-~]+|<LF>"
+    r"|U(?<![A-Za-z]U)RL(?![A-Za-z])|R(?<![A-Za-z]R)T(?![A-Za-z])"
+)
+
+_VARIANTS = {"ا": "أإآٱٲٳ", "ي": "ىیېےۍئ", "ه": "ةۀہھۃە", "ك": "کڪگڭ", "و": "ؤۆۇۈ", "?": "؟"}
+_PLAIN = {variant: plain for plain, variants in _VARIANTS.items() for variant in variants}
+
+# Filled as characters are met, which costs less at start-up than all of Unicode. 0 is "not yet".
+_table: Codes = np.zeros(sys.maxunicode + 1, np.uint32)
+
+
+def _fold(character: str) -> int:
+    character = _PLAIN.get(character, character)
+    category = unicodedata.category(character)
+    is_skin_tone = "\U0001f3fb" <= character <= "\U0001f3ff"
+    if category[0] == "M" or category == "Cf" or character == "ـ" or is_skin_tone:
+        return _DROP
+    if character == "\n":
+        return END
+    if category[0] == "L":
+        return ord(character.lower()[0])
+    if category == "Nd":
+        return ord("0") + unicodedata.digit(character)
+    # Unassigned code points are mostly emoji newer than this Python.
+    if category in ("So", "Cn") or character in "!?":
+        return ord(character) | _ALONE
+    return SPACE
+
+
+def _without_repeats(codes: Codes) -> Codes:
+    keep = codes == END
+    keep[:1] = True
+    keep[1:] |= codes[1:] != codes[:-1]
+    return codes[keep]
+
+
+def _standard_1(texts: Sequence[str]) -> Codes:
+    lines = (unicodedata.normalize("NFKC", text).replace("\n", " ") + "\n" for text in texts)
+    joined = _MARKUP.sub(" ", "".join(lines))
+    raw = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
+    codes = _table[raw]
+    if not codes.all():
+        for code in np.unique(raw[codes == 0]).tolist():
+            _table[code] = _fold(chr(code))
+        codes = _table[raw]
+    codes = _without_repeats(codes[codes != _DROP])
+    alone = np.flatnonzero(codes >= _ALONE)
+    codes[alone] ^= np.uint32(_ALONE)
+    return _without_repeats(np.insert(codes, np.concatenate([alone, alone + 1]), SPACE))
+
+
+PROFILES: dict[str, Callable[[Sequence[str]], Codes]] = {"standard-1": _standard_1}
+
+
+def normalize(texts: Sequence[str], profile: str = DEFAULT_PROFILE) -> list[str]:
+    """Each text as its words in one spelling, with single spaces between them."""
+    joined = PROFILES[profile](texts).tobytes().decode("utf-32-le")
+    return [line.strip() for line in joined.split("\n")[:-1]]
+
+
+def fingerprints(texts: Sequence[str]) -> list[int]:
+    """A signed 64-bit number for each text, equal for texts that differ only in spelling.
+
+    Databases store these, so the profile is fixed.
+    """
+    return [fingerprint_of(plain) for plain in normalize(texts, "standard-1")]
+
+
+def fingerprint_of(plain: str) -> int:
+    """The fingerprint of a text that is already normalised."""
+    return int.from_bytes(blake2b(plain.encode(), digest_size=8).digest(), signed=True)
