@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
@@ -64,17 +66,33 @@ def save(classifier: Classifier, folder: str | Path) -> None:
 
 
 def load(folder: str | Path) -> Classifier:
-    folder = Path(folder)
-    try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-        if manifest["format"] > FORMAT:
-            raise ClassifierError(f"its format, {manifest['format']}, needs a newer Ghirbal")
-        blob = (folder / ARRAYS).read_bytes()
-        if sha256(blob).hexdigest() != manifest["sha256"]:
-            raise ClassifierError(f"{ARRAYS} is damaged")
+    with _reading(folder):
+        manifest, blob = _read(Path(folder))
         return _assemble(manifest, safetensors.numpy.load(blob))
+
+
+def check(folder: str | Path) -> None:
+    """Raise `UnreadableModel` unless the files are whole. It imports no model's libraries."""
+    with _reading(folder):
+        _read(Path(folder))
+
+
+@contextmanager
+def _reading(folder: str | Path) -> Iterator[None]:
+    try:
+        yield
     except (OSError, ValueError, KeyError, TypeError, SafetensorError, ClassifierError) as error:
         raise UnreadableModel(f"Cannot load the model in {folder}: {error}") from error
+
+
+def _read(folder: Path) -> tuple[dict[str, Any], bytes]:
+    manifest = json.loads((folder / MANIFEST).read_bytes())
+    if manifest["format"] > FORMAT:
+        raise ClassifierError(f"its format, {manifest['format']}, needs a newer Ghirbal")
+    blob = (folder / ARRAYS).read_bytes()
+    if sha256(blob).hexdigest() != manifest["sha256"]:
+        raise ClassifierError(f"{ARRAYS} is damaged")
+    return manifest, blob
 
 
 def _assemble(manifest: dict[str, Any], arrays: Arrays) -> Classifier:

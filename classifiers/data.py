@@ -52,7 +52,7 @@ class Dataset:
         return cls(texts, indexed)
 
     def subset(self, rows: Mask) -> "Dataset":
-        texts = [self.texts[row] for row in np.flatnonzero(rows)]
+        texts = [self.texts[row] for row in np.flatnonzero(rows).tolist()]
         return Dataset(texts, {task: labels[rows] for task, labels in self.labels.items()})
 
 

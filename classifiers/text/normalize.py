@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 Codes = NDArray[np.uint32]
 
 DEFAULT_PROFILE = "standard-1"
+STORED_PROFILE = "standard-1"  # databases hold its output, so it changes only with a migration
 SPACE = ord(" ")
 END = ord("\n")  # closes each text of a batch
 
@@ -59,7 +60,7 @@ def _without_repeats(codes: Codes) -> Codes:
     keep = codes == END
     keep[:1] = True
     keep[1:] |= codes[1:] != codes[:-1]
-    return codes[keep]
+    return codes.compress(keep)
 
 
 def _standard_1(texts: Sequence[str]) -> Codes:
@@ -87,11 +88,8 @@ def normalize(texts: Sequence[str], profile: str = DEFAULT_PROFILE) -> list[str]
 
 
 def fingerprints(texts: Sequence[str]) -> list[int]:
-    """A signed 64-bit number for each text, equal for texts that differ only in spelling.
-
-    Databases store these, so the profile is fixed.
-    """
-    return [fingerprint_of(plain) for plain in normalize(texts, "standard-1")]
+    """A signed 64-bit number for each text, equal for texts that differ only in spelling."""
+    return [fingerprint_of(plain) for plain in normalize(texts, STORED_PROFILE)]
 
 
 def fingerprint_of(plain: str) -> int:

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+CATALOGUES := $(wildcard moderation/locale/*/LC_MESSAGES/*.po)
+
+.PHONY: install run test test-all lint lock messages
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements.lock $(CATALOGUES)
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Ghirbal needs Python 3.11 or newer. Try: make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.lock
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@
+
+run: install
+	@exec $(BIN)/ghirbal serve --sample $(if $(PORT),--port $(PORT))
+
+test: install
+	$(BIN)/pytest -m "not slow"
+
+test-all: lint test
+	$(BIN)/pytest -m slow
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	GHIRBAL_HOME=.mypy_cache/home $(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Pins the newest versions that pyproject.toml allows.
+lock:
+	$(PYTHON) -m venv --clear .venv/lock
+	.venv/lock/bin/pip install --quiet --editable '.[dev]'
+	.venv/lock/bin/pip freeze --exclude-editable > requirements.lock
+	rm -r .venv/lock
+
+# Adds new strings to the Arabic catalogue. Needs gettext.
+messages: install
+	cd moderation && GHIRBAL_HOME=../.mypy_cache/home ../$(BIN)/ghirbal makemessages --locale ar --no-location --no-obsolete --no-wrap

@@ -1,0 +1,44 @@
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from moderation.accounts.models import Role
+
+
+class PersonForm(forms.Form):
+    roles = forms.MultipleChoiceField(
+        label=_("Roles"),
+        choices=Role.choices,
+        widget=forms.CheckboxSelectMultiple,
+        help_text=_(
+            "Moderators review flagged posts. Annotators correct labels. "
+            "Admins manage sources, models and people."
+        ),
+    )
+
+
+class NewPersonForm(PersonForm):
+    field_order = ["username", "password", "roles"]
+
+    username = forms.CharField(
+        label=_("Username"),
+        max_length=150,
+        widget=forms.TextInput({"dir": "auto", "autocomplete": "off"}),
+    )
+    password = forms.CharField(
+        label=_("Password"),
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text=_("At least 8 characters. They can change it after signing in."),
+    )
+
+
+class EditPersonForm(PersonForm):
+    is_active = forms.BooleanField(label=_("Can sign in"), required=False)
+    password = forms.CharField(
+        label=_("New password"),
+        required=False,
+        empty_value=None,
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text=_("Leave it empty to keep the current one."),
+    )

@@ -1,0 +1,2 @@
+class Refused(Exception):
+    """A request that cannot be met. The message, already translated, says why and what to do."""

@@ -1,0 +1,55 @@
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from moderation.exchange.columns import split_names
+from moderation.exchange.importing import MAX_NAME
+from moderation.posts.models import Source, Split
+
+
+class ImportForm(forms.Form):
+    upload = forms.FileField(
+        label=_("File"),
+        help_text=_(
+            "CSV, TSV, Excel, JSON or plain lines. Head the posts' column “text”, and any label "
+            "columns “offensive” or “hate”, with yes or no in them."
+        ),
+    )
+    source = forms.CharField(
+        label=_("Source"),
+        max_length=MAX_NAME,
+        widget=forms.TextInput({"list": "source-names", "dir": "auto", "autocomplete": "off"}),
+        help_text=_("A new name, or an existing source to add to. No post is added twice."),
+    )
+    reviewed = forms.BooleanField(
+        label=_("Send a new source's flagged posts to moderators"), required=False, initial=True
+    )
+    auxiliary = forms.BooleanField(
+        label=_("These are not our posts: use the source only to help training"), required=False
+    )
+    split = forms.ChoiceField(
+        label=_("Split"),
+        required=False,
+        choices=[("", _("Automatic")), *Split.choices],
+        help_text=_("Labelled test posts become a gold set. Automatic holds out 2 posts in 10."),
+    )
+    columns = forms.CharField(
+        label=_("Columns"),
+        required=False,
+        max_length=2000,
+        widget=forms.TextInput({"dir": "ltr", "placeholder": "id,text,offensive"}),
+        help_text=_("Only if the header does not say: each column in order, with - to skip one."),
+    )
+
+    def clean_columns(self) -> list[str]:
+        return split_names(self.cleaned_data["columns"])
+
+
+class SourceForm(forms.Form):
+    use = forms.ChoiceField(
+        label=_("Use"), choices=[c for c in Source.Use.choices if c[0] != Source.Use.TEST_ONLY]
+    )
+    reviewed = forms.BooleanField(
+        label=_("Send its flagged posts to moderators"),
+        required=False,
+        help_text=_("Only your own posts ever go to moderators."),
+    )

@@ -1,0 +1,126 @@
+"""Stores what was read from files."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from moderation.common.batches import BATCH, batches
+from moderation.common.errors import Refused
+from moderation.exchange.files import File
+from moderation.exchange.reading import Entry, Layout, identify, read_entries
+from moderation.jobs.models import Job
+from moderation.jobs.runner import Result, Run, Watch, run_here, see_to
+from moderation.labels import services as labels
+from moderation.learning.versions import live_version
+from moderation.posts import services as posts
+from moderation.posts.models import Source, Split
+
+MAX_NAME = 100
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Checked posts, and the source that they are for."""
+
+    source: str
+    kind: str
+    entries: Sequence[Entry]
+    use: str = ""  # empty leaves an existing source as it is
+    if_new: Mapping[str, Any] = field(default_factory=dict)
+
+
+def check_destination(name: str, kind: str = Source.Kind.UPLOAD) -> None:
+    if not name.strip() or len(name) > MAX_NAME or not name.isprintable():
+        raise Refused(
+            _("A source's name is one line of up to %(limit)s characters.") % {"limit": MAX_NAME}
+        )
+    existing = Source.objects.filter(name=name).first()
+    if existing and existing.kind != kind:
+        if existing.kind == Source.Kind.SAMPLE:  # removing the sample would take the posts too
+            raise Refused(
+                _("“%(name)s” is the built-in sample. Choose another name.") % {"name": name}
+            )
+        if kind != Source.Kind.UPLOAD:
+            raise Refused(_("A source of your own is already named “%(name)s”.") % {"name": name})
+
+
+def read_upload(
+    file: File, layout: Layout, *, source: str, auxiliary: bool = False, reviewed: bool = True
+) -> Delivery:
+    check_destination(source)
+    entries = read_entries(file, layout)
+    blank = [entry for entry in entries if not entry.post.text]
+    if len(blank) == len(entries):
+        raise file.refuse(_("The file holds no posts."))
+    entries = identify(file, [entry for entry in entries if entry.post.text]) + blank
+    use = Source.Use.AUXILIARY if auxiliary else ""
+    return Delivery(source, Source.Kind.UPLOAD, entries, use, {"reviewed": reviewed})
+
+
+def store(run: Run, deliveries: Sequence[Delivery]) -> Result:
+    total, done = sum(len(delivery.entries) for delivery in deliveries), 0
+    reports = []
+    for delivery in deliveries:
+        source = _source_for(delivery)
+        filled = [entry for entry in delivery.entries if entry.post.text]
+        counts = Counter({"blank": len(delivery.entries) - len(filled)})
+        for batch in batches(filled, BATCH // 2):
+            run.report(gettext_noop("Storing posts"), done / total)
+            counts.update(_store_batch(source, batch, run.job))
+            done += len(batch)
+        reports.append({"source": source.name, "source_id": source.pk, **counts})
+    if live_version():
+        run.follow_with(Job.Kind.SCORE)
+    return {"imports": reports}
+
+
+def store_here(kind: Job.Kind, deliveries: Sequence[Delivery], *, watch: Watch) -> list[Result]:
+    """For commands. Returns a report for each delivery."""
+    result = run_here(kind, work=lambda run: store(run, deliveries), watch=watch)
+    if live_version():
+        see_to(Job.Kind.SCORE, watch=watch)
+    return list(result["imports"])
+
+
+def _source_for(delivery: Delivery) -> Source:
+    defaults = {"kind": delivery.kind, "use": delivery.use or Source.Use.OWN, **delivery.if_new}
+    source, _created = Source.objects.get_or_create(name=delivery.source, defaults=defaults)
+    if delivery.use and source.use != Source.Use.TEST_ONLY:
+        posts.update_source(source=source, use=delivery.use, reviewed=source.reviewed)
+    return source
+
+
+@transaction.atomic
+def _store_batch(source: Source, batch: Sequence[Entry], job: Job) -> Counter[str]:
+    arrivals = posts.receive(source=source, posts=[entry.post for entry in batch], job=job)
+    pairs = list(zip(arrivals, batch, strict=True))
+    counts: Counter[str] = Counter(arrival.outcome for arrival in arrivals)
+    counts.update(arrival.split for arrival in arrivals)
+    counts["kept_split"] = sum(e.post.split not in ("", a.split) for a, e in pairs)
+    counts["unread_times"] = sum("time" in entry.post.metadata for entry in batch)
+    given = {a.post_id: e.labels for a, e in pairs if e.labels}
+    counts["labels"] = labels.import_labels(labels=given, job=job)
+    gold = {a.post_id: e.labels for a, e in pairs if e.labels and a.split == Split.TEST}
+    labels.add_gold(source=source, labels=gold)
+    return counts
+
+
+def describe(report: Result) -> str:
+    """One delivery's report, for the command line."""
+    n = Counter({key: value for key, value in report.items() if isinstance(value, int)})
+    splits = ", ".join(f"{n[split]:,} {split}" for split in Split.values)
+    lines = [
+        f"{report['source']}: {n['added']:,} posts added, {n['edited']:,} edited, "
+        f"{n['known']:,} there already ({splits}); {n['labels']:,} labels added."
+    ]
+    notes = {
+        "blank": "Rows skipped for having no text",
+        "kept_split": "Posts that keep the split they had, not the one asked for",
+        "unread_times": "Times that were unreadable or ambiguous, and are kept as text",
+    }
+    return "\n".join([*lines, *(f"{note}: {n[key]:,}." for key, note in notes.items() if n[key])])

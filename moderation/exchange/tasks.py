@@ -1,0 +1,13 @@
+from celery import shared_task
+
+from moderation.exchange import corpus_import, uploads
+from moderation.jobs.models import Job
+from moderation.jobs.runner import handles
+
+handles(Job.Kind.IMPORT)(uploads.run_import)
+handles(Job.Kind.CORPUS)(corpus_import.run_corpora)
+
+
+@shared_task
+def tidy_uploads() -> None:
+    uploads.discard_abandoned()

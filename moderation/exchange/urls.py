@@ -1,0 +1,12 @@
+from django.urls import path
+
+from moderation.exchange import views
+
+urlpatterns = [
+    path("sources/", views.source_list, name="sources"),
+    path("sources/<int:pk>/", views.source_detail, name="source"),
+    path("sources/import/", views.import_file, name="import"),
+    path("sources/corpus/", views.add_corpus, name="add_corpus"),
+    path("sources/starter/", views.starter, name="starter"),
+    path("sources/remove-sample/", views.remove_sample, name="remove_sample"),
+]

@@ -1,0 +1,99 @@
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from moderation.accounts.access import Can, Request, allow
+from moderation.common.errors import Refused
+from moderation.exchange import corpus_import, sample, uploads
+from moderation.exchange.corpora import CORPORA, STARTER
+from moderation.exchange.forms import ImportForm, SourceForm
+from moderation.jobs import services as jobs
+from moderation.jobs.models import Job
+from moderation.labels.models import Label, Task
+from moderation.posts import services as posts
+from moderation.posts.models import Source, Split
+
+
+@allow(Can.ADMINISTER)
+@require_safe
+def source_list(request: Request) -> HttpResponse:
+    sources = Source.objects.annotate(total=Count("posts", filter=Q(posts__is_current=True)))
+    added = set(sources.filter(kind=Source.Kind.CORPUS).values_list("name", flat=True))
+    context = {"sources": sources.order_by("name"), "corpora": CORPORA.values(), "added": added}
+    return render(request, "exchange/sources.html", context)
+
+
+@allow(Can.ADMINISTER)
+def source_detail(request: Request, pk: int) -> HttpResponse:
+    source = get_object_or_404(Source, pk=pk)
+    form = SourceForm(request.POST or None, initial=vars(source))
+    if form.is_valid():
+        try:
+            posts.update_source(source=source, **form.cleaned_data)
+        except Refused as error:
+            form.add_error(None, str(error))
+        else:
+            jobs.enqueue(Job.Kind.SCORE)
+            messages.success(request, _("Saved."))
+            return redirect("source", pk)
+    sizes = dict(source.posts.filter(is_current=True).values_list("split").annotate(Count("pk")))
+    labels = Label.objects.filter(post__source=source, post__is_current=True)
+    found = labels.values_list("task", "value", "post__split").annotate(Count("pk"))
+    counts = {(key, value, split): n for key, value, split, n in found}
+    rows = [(_("Posts"), [sizes.get(split, 0) for split in Split.values])] + [
+        (
+            f"{task}: {task.class_name(value)}",
+            [counts.get((task.key, value, s), 0) for s in Split.values],
+        )
+        for task in Task.objects.all()
+        for value in reversed(task.spec.classes)
+    ]
+    context = {
+        "source": source,
+        "form": form,
+        "splits": Split.labels,
+        "rows": [row for row in rows if any(row[1])],
+    }
+    return render(request, "exchange/source.html", context)
+
+
+@allow(Can.ADMINISTER)
+def import_file(request: Request) -> HttpResponse:
+    form = ImportForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        try:
+            return redirect(
+                "job", uploads.request_import(user=request.user, **form.cleaned_data).pk
+            )
+        except Refused as error:
+            form.add_error(None, str(error))
+    sources = Source.objects.filter(kind=Source.Kind.UPLOAD).order_by("name")
+    return render(request, "exchange/import.html", {"form": form, "sources": sources})
+
+
+@allow(Can.ADMINISTER)
+@require_POST
+def add_corpus(request: Request) -> HttpResponse:
+    corpus = CORPORA.get(request.POST.get("name", ""))
+    if corpus is None or corpus.download is None:
+        raise Http404
+    job = corpus_import.request_corpora(corpora=[corpus], user=request.user, then_train=False)
+    return redirect("job", job.pk)
+
+
+@allow(Can.ADMINISTER)
+@require_POST
+def starter(request: Request) -> HttpResponse:
+    job = corpus_import.request_corpora(corpora=STARTER, user=request.user, then_train=True)
+    return redirect("job", job.pk)
+
+
+@allow(Can.ADMINISTER)
+@require_POST
+def remove_sample(request: Request) -> HttpResponse:
+    sample.remove()
+    messages.success(request, _("The sample is removed."))
+    return redirect("home")

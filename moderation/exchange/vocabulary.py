@@ -1,0 +1,112 @@
+"""The names that people give to columns and labels, in English and Arabic."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from classifiers.data import NO, YES
+from classifiers.text.normalize import normalize
+from moderation.labels.models import Task
+
+SKIP = "-"
+METADATA = "meta:"
+ANY_OTHER = "*"
+
+# What each value of one column says, as task: class.
+Meanings = Mapping[str, Mapping[str, str]]
+
+
+@lru_cache(maxsize=4096)
+def fold(name: str) -> str:
+    """Without regard to case, spacing, punctuation or Arabic spelling variants."""
+    name = name.strip().lower()
+    if not name.isascii():
+        name = normalize([name])[0]
+    if re.fullmatch(r"[-+]?\d+([.,]\d+)?", name):  # a sign or a fraction is not punctuation
+        return re.sub(r"[.,]0+$", "", name)
+    return re.sub(r"[\W_]+", "", name) or name
+
+
+def _folded(names: str) -> set[str]:
+    return {fold(name) for name in names.split("|")}
+
+
+FIELDS = {
+    "text": _folded(
+        "text|tweet|tweet text|full text|comment|comment text|post|post text|content|body|message"
+        "|test case|النص|نص|التغريدة|تغريدة|التعليق|تعليق|المنشور|المحتوى"
+    ),
+    "id": _folded("id|external id|post id|tweet id|comment id|المعرف|معرف|الرقم|رقم"),
+    "author": _folded("author|user|username|screen name|الكاتب|المستخدم"),
+    "thread": _folded("thread|thread id|conversation id|المحادثة"),
+    "article": _folded("article|article id|المقال"),
+    "link": _folded("link|url|permalink|الرابط"),
+    "time": _folded("time|date|created at|posted at|timestamp|التاريخ|الوقت"),
+    "split": _folded("split"),
+}
+SPLITS = {
+    name: split
+    for split, names in {
+        "train": "train|training|تدريب",
+        "dev": "dev|development|val|valid|validation|تطوير",
+        "test": "test|testing|اختبار",
+    }.items()
+    for name in _folded(names)
+}
+# Columns that hold some task's labels, without saying which.
+UNNAMED_LABELS = _folded("label|labels|class|majority label|التصنيف|الوسم|الفئة")
+
+_COMMON = {YES: "yes|y|1|true|نعم", NO: "no|n|0|false|لا|not|normal|clean|عادي"}
+_UNKNOWN = _folded("|-|?|na|null|unknown|unsure|غير معروف")
+# The words for a task: the name of its column, and of its "yes".
+_WORDS = {
+    "offensive": "offensive|off|subtask a|مسيء|مسيئ|مسئ|مسيئة|إساءة",
+    "hate": "hate|hs|hateful|hate speech|كراهية|خطاب كراهية",
+    "hate_target": "hate target",
+    "vulgar": "vulgar|vlg|بذيء|بذاءة",
+    "violent": "violent|vio|عنيف|عنف",
+}
+HATE_CODES = dict(
+    zip(
+        ("HS1", "HS2", "HS3", "HS4", "HS5", "HS6"),
+        ("race", "religion", "ideology", "disability", "social_class", "gender"),
+        strict=True,
+    )
+)
+
+
+def words_for(task: Task) -> set[str]:
+    return _folded("|".join([task.key, *task.names.values(), _WORDS.get(task.key, task.key)]))
+
+
+def own_values(task: Task) -> dict[str, dict[str, str]]:
+    """The values that could mean nothing for any other task."""
+    key = task.key
+    if not task.is_binary:
+        parent = {task.parent_id: YES} if task.parent_id else {}
+        return {
+            fold(name): {**parent, key: each["key"]}
+            for each in task.classes
+            for name in (each["key"], *each["names"].values())
+        }
+    values = {word: {key: YES} for word in words_for(task)}
+    values |= {fold(no) + word: {key: NO} for word in values for no in ("not", "non", "غير", "ليس")}
+    if key == "hate":
+        values |= {fold(code): {key: YES, "hate_target": to} for code, to in HATE_CODES.items()}
+    return values
+
+
+def meanings(task: Task) -> Meanings:
+    values: dict[str, dict[str, str]] = {name: {} for name in _UNKNOWN}
+    if task.is_binary:
+        values |= {name: {task.key: to} for to, names in _COMMON.items() for name in _folded(names)}
+    elif task.key == "hate_target":
+        values |= {fold(code): {"hate": YES, task.key: to} for code, to in HATE_CODES.items()}
+        values[fold("NOT_HS")] = {"hate": NO}
+    return values | own_values(task)
+
+
+def column_names(tasks: Iterable[Task]) -> dict[str, str]:
+    """From a folded header to the field or the task that it names."""
+    names = {name: field for field, known in FIELDS.items() for name in known}
+    return names | {word: task.key for task in tasks for word in words_for(task)}

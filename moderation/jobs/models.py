@@ -1,0 +1,93 @@
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+
+class Queue(models.TextChoices):
+    """Each has its own worker and runs one job at a time, so scoring never waits for the rest."""
+
+    SCORING = "scoring", _("scoring")
+    IMPORTS = "imports", _("imports")
+    TRAINING = "training", _("training")
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def active(self) -> "JobQuerySet":
+        return self.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+
+
+class Job(models.Model):
+    """The truth about a piece of background work. A broker message carries only its id."""
+
+    class Kind(models.TextChoices):
+        IMPORT = "import", _("Import a file")
+        CORPUS = "corpus", _("Add public corpora")
+        TRAIN = "train", _("Train a model")
+        SCORE = "score", _("Score posts")
+
+    class State(models.TextChoices):
+        QUEUED = "queued", _("Waiting")
+        RUNNING = "running", _("Running")
+        DONE = "done", _("Done")
+        FAILED = "failed", _("Failed")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    kind = models.CharField(max_length=20, choices=Kind)
+    queue = models.CharField(max_length=20, choices=Queue)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    params = models.JSONField(default=dict)
+    attached = models.BooleanField(default=False)  # a command runs it, so no worker may
+    language = models.CharField(max_length=10)  # of its error message
+    step = models.CharField(max_length=200, blank=True)  # in English; translated when shown
+    progress = models.FloatField(default=0)
+    result = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+    cancel_requested = models.BooleanField(default=False)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    sent_at = models.DateTimeField(null=True)
+    started_at = models.DateTimeField(null=True)
+    heartbeat_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["state"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["queue"], condition=models.Q(state="running"), name="one_job_a_queue"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.pk}"
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in (self.State.QUEUED, self.State.RUNNING)
+
+    @property
+    def step_text(self) -> str:
+        return gettext(self.step) if self.step else ""
+
+
+QUEUE_OF = {
+    Job.Kind.IMPORT: Queue.IMPORTS,
+    Job.Kind.CORPUS: Queue.IMPORTS,
+    Job.Kind.TRAIN: Queue.TRAINING,
+    Job.Kind.SCORE: Queue.SCORING,
+}
+
+
+class Worker(models.Model):
+    """A worker process that checks in. The SQL broker cannot ping."""
+
+    name = models.CharField(max_length=300, unique=True)
+    queue = models.CharField(max_length=20, choices=Queue)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,80 @@
+"""The one place where annotations become labels."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from classifiers.data import NO, YES
+from moderation.labels.models import UNSURE, Annotation, Basis, Label, Task
+from moderation.posts.models import Picked
+
+_FAIR = (Picked.IMPORTED, Picked.RANDOM)
+_STRONGEST_FIRST = Basis.values
+
+
+class Answer(NamedTuple):
+    task: str
+    value: str
+    basis: str
+    user: int | None
+    picked: str
+
+
+class Resolved(NamedTuple):
+    value: str
+    basis: str
+    representative: bool
+
+
+def resolve(answers: Iterable[Answer], tasks: Sequence[Task]) -> dict[str, Resolved]:
+    """A post's labels, from its unretracted answers, oldest first."""
+    by_task = defaultdict(list)
+    for answer in answers:
+        by_task[answer.task].append(answer)
+    labels = {key: label for key, given in by_task.items() if (label := _resolve_task(given))}
+    for task in tasks:
+        label = labels.get(task.key)
+        if label and label.value == YES and task.implies_id:
+            implied = labels.get(task.implies_id)
+            if implied is None or implied.value != YES:
+                fair = label.representative or bool(implied and implied.representative)
+                labels[task.implies_id] = Resolved(YES, label.basis, fair)
+        parent = labels.get(task.parent_id or "")
+        if label and parent and parent.value == NO:
+            del labels[task.key]
+    return labels
+
+
+def _resolve_task(answers: list[Answer]) -> Resolved | None:
+    latest: dict[tuple[int | None, bool], Answer] = {}
+    for answer in answers:
+        # A ruling outlives its author's later everyday answers.
+        person = (answer.user, answer.basis == Basis.ADJUDICATOR)
+        latest.pop(person, None)
+        latest[person] = answer
+    for basis in _STRONGEST_FIRST:
+        values = [a.value for a in latest.values() if a.basis == basis and a.value != UNSURE]
+        if not values:
+            continue
+        value = values[-1]
+        if basis == Basis.ANNOTATOR:
+            (value, votes), *others = Counter(values).most_common(2)
+            if others and others[0][1] == votes:
+                return None
+        return Resolved(value, basis, any(answer.picked in _FAIR for answer in answers))
+    return None
+
+
+def refresh(post_ids: Collection[int]) -> None:
+    """Derive these posts' labels again. Call it in the transaction that annotated them."""
+    standing = Annotation.objects.filter(post__in=post_ids, retracts=None, retraction=None)
+    answers = defaultdict(list)
+    for post_id, *fields in standing.order_by("pk").values_list("post", *Answer._fields):
+        answers[post_id].append(Answer._make(fields))
+    tasks = list(Task.objects.all())
+    Label.objects.filter(post__in=post_ids).delete()
+    Label.objects.bulk_create(
+        Label(post_id=post_id, task_id=key, **label._asdict())
+        for post_id, given in answers.items()
+        for key, label in resolve(given, tasks).items()
+    )

@@ -1,0 +1,126 @@
+"""Writing annotations and gold labels."""
+
+from collections.abc import Collection, Mapping
+
+from django.db import transaction
+from django.db.models import F
+from django.utils.translation import gettext as _
+
+from classifiers.data import NO, YES
+from moderation.accounts.models import User
+from moderation.common.errors import Refused
+from moderation.jobs.models import Job
+from moderation.labels import resolution
+from moderation.labels.models import UNSURE, Annotation, Basis, GoldLabel, GoldSet, Task
+from moderation.posts import leases
+from moderation.posts.models import Picked, Post, Source
+
+Answers = Mapping[str, str]  # task: class
+
+
+@transaction.atomic
+def annotate(
+    *, post: Post, user: User, basis: str, answers: Answers, picked: str, blind: bool = False
+) -> list[Annotation]:
+    _check(answers)
+    leases.lock(post.pk)
+    rows = Annotation.objects.bulk_create(
+        Annotation(
+            post=post, task_id=key, value=value, basis=basis, user=user, picked=picked, blind=blind
+        )
+        for key, value in answers.items()
+    )
+    resolution.refresh([post.pk])
+    return rows
+
+
+def _check(answers: Answers) -> None:
+    if not answers:
+        raise Refused(_("Answer at least one question."))
+    tasks = {task.key: task for task in Task.objects.all()}
+    for key, value in answers.items():
+        task = tasks.get(key)
+        if task is None or value not in (*task.spec.classes, UNSURE):
+            raise Refused(
+                _("“%(value)s” is not an answer to “%(task)s”.") % {"value": value, "task": key}
+            )
+        needs = task.implies_id if value == YES else task.parent_id if value != UNSURE else None
+        if needs and answers.get(needs) == NO:
+            raise Refused(
+                _("This answer to “%(task)s” needs a yes for “%(other)s”.")
+                % {"task": task, "other": tasks[needs]}
+            )
+
+
+@transaction.atomic
+def retract(*, annotations: Collection[Annotation], user: User) -> None:
+    post_ids = {row.post_id for row in annotations}
+    leases.lock(*post_ids)
+    Annotation.objects.bulk_create(
+        Annotation(
+            post_id=row.post_id,
+            task_id=row.task_id,
+            value=row.value,
+            basis=row.basis,
+            picked=row.picked,
+            user=user,
+            retracts=row,
+        )
+        for row in annotations
+    )
+    resolution.refresh(post_ids)
+
+
+@transaction.atomic
+def import_labels(*, labels: Mapping[int, Answers], job: Job | None = None) -> int:
+    """Record one batch of labels, by post. Returns how many were new or changed."""
+    earlier = Annotation.objects.filter(
+        post__in=labels, basis=Basis.IMPORTED, retracts=None, retraction=None
+    ).order_by("pk")
+    latest = {
+        (post, key): value for post, key, value in earlier.values_list("post", "task", "value")
+    }
+    rows = [
+        Annotation(
+            post_id=post_id,
+            task_id=key,
+            value=value,
+            basis=Basis.IMPORTED,
+            picked=Picked.IMPORTED,
+            job_id=job.pk if job else None,
+        )
+        for post_id, answers in labels.items()
+        for key, value in answers.items()
+        if latest.get((post_id, key)) != value
+    ]
+    if rows:
+        changed = {row.post_id for row in rows}
+        leases.lock(*changed)
+        Annotation.objects.bulk_create(rows)
+        resolution.refresh(changed)
+    return len(rows)
+
+
+@transaction.atomic
+def add_gold(*, source: Source, labels: Mapping[int, Answers]) -> None:
+    """Put one batch of a source's labelled test posts in its gold set."""
+    if not labels:
+        return
+    gold_set, _created = GoldSet.objects.get_or_create(
+        source=source, defaults={"name": source.name}
+    )
+    held = set(gold_set.labels.filter(post__in=labels).values_list("post", "task", "value"))
+    rows = [
+        GoldLabel(gold_set=gold_set, post_id=post_id, task_id=key, value=value)
+        for post_id, answers in labels.items()
+        for key, value in answers.items()
+        if (post_id, key, value) not in held
+    ]
+    if rows:
+        GoldLabel.objects.bulk_create(
+            rows,
+            update_conflicts=True,
+            unique_fields=["gold_set", "post", "task"],
+            update_fields=["value"],
+        )
+        GoldSet.objects.filter(pk=gold_set.pk).update(revision=F("revision") + 1)

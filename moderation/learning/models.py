@@ -1,0 +1,86 @@
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+
+from moderation.labels.models import GoldSet, Task
+from moderation.posts.models import Post
+
+
+class ModelVersion(models.Model):
+    """The permanent record of one training. Its folder never changes."""
+
+    folder = models.CharField(max_length=100, unique=True)  # under the home's `models`
+    recipe = models.CharField(max_length=50)
+    seed = models.PositiveIntegerField()
+    target = models.CharField(max_length=100, blank=True)  # a source's name; empty for all own
+    data_fingerprint = models.CharField(max_length=64)
+    data = models.JSONField()  # a `dataset.Summary`
+    thresholds = models.JSONField()  # by binary task
+    metrics = models.JSONField()  # by trained task, out of fold
+    is_live = models.BooleanField(default=False)
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["is_live"], condition=models.Q(is_live=True), name="one_live_version"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"version {self.pk}"
+
+    @property
+    def path(self) -> Path:
+        return Path(settings.HOME, "models", self.folder)
+
+    @property
+    def used_sample(self) -> bool:
+        return bool(self.data["sample_posts"])
+
+    @property
+    def knows_only_sample(self) -> bool:
+        return bool(self.data["sample_posts"] == self.data["posts"])
+
+
+class Prediction(models.Model):
+    """A post's current scores. The JSON fields are those of `classifiers.classifier.Record`."""
+
+    post = models.OneToOneField(Post, models.CASCADE, primary_key=True)
+    version = models.ForeignKey(ModelVersion, models.PROTECT, db_index=False)
+    scores = models.JSONField()
+    flags = models.JSONField()
+    classes = models.JSONField()
+    votes = models.JSONField()
+    flagged = models.BooleanField()  # for any task
+    top_score = models.FloatField(db_index=True)
+    scored_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["version", "post"])]
+
+    def __str__(self) -> str:
+        return f"prediction for post {self.post_id}"
+
+
+class Evaluation(models.Model):
+    """One version against one gold set, on one task."""
+
+    version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="evaluations")
+    gold_set = models.ForeignKey(GoldSet, models.CASCADE)
+    gold_revision = models.PositiveIntegerField()
+    task = models.ForeignKey(Task, models.PROTECT, related_name="+")
+    report = models.JSONField()  # a `classifiers.evaluation.Report`
+    trained_on = models.PositiveIntegerField()  # gold posts whose text the version learned from
+    cells = models.JSONField()  # by true class, then by verdict: [post id, score], surest first
+    created_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["version", "gold_set", "task"], name="one_evaluation")
+        ]
+
+    def __str__(self) -> str:
+        return f"version {self.version_id} on gold set {self.gold_set_id}: {self.task_id}"

@@ -1,0 +1,83 @@
+"""Stored predictions: which posts need one, writing them, and reading them for a page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from classifiers.classifier import Record
+from moderation.labels.models import Task
+from moderation.learning.models import ModelVersion, Prediction
+from moderation.posts.models import Post
+
+
+def _outdated(version: ModelVersion) -> QuerySet[Prediction]:
+    others = ModelVersion.objects.exclude(pk=version.pk).values_list("pk", flat=True)
+    return Prediction.objects.filter(version__in=list(others))  # "not equal" cannot use the index
+
+
+def backlog(version: ModelVersion) -> int:
+    fresh = Post.objects.filter(awaits_scoring=True).count()
+    return fresh + _outdated(version).filter(post__awaits_scoring=False).count()
+
+
+def next_batch(version: ModelVersion, size: int) -> list[tuple[int, str]]:
+    """Ids and texts: new posts in the order they came, then other versions' posts, newest first."""
+    fresh = Post.objects.filter(awaits_scoring=True).order_by("pk").values_list("pk", "text")
+    outdated = _outdated(version).order_by("-version", "-post").values_list("post", "post__text")
+    return list(fresh[:size]) or list(outdated[:size])
+
+
+def build(
+    *, version: ModelVersion, post_ids: Sequence[int], records: Sequence[Record]
+) -> list[Prediction]:
+    now = timezone.now()
+    return [
+        Prediction(
+            post_id=post_id,
+            version_id=version.pk,
+            flagged=any(record["flags"].values()),
+            top_score=max(record["scores"].values(), default=0),
+            scored_at=now,
+            **record,
+        )
+        for post_id, record in zip(post_ids, records, strict=True)
+    ]
+
+
+def store(predictions: Sequence[Prediction]) -> None:
+    Prediction.objects.bulk_create(
+        predictions,
+        update_conflicts=True,
+        unique_fields=["post"],
+        update_fields=["version", *Record.__annotations__, "flagged", "top_score", "scored_at"],
+    )
+    scored = [prediction.post_id for prediction in predictions]
+    Post.objects.filter(pk__in=scored, awaits_scoring=True).update(awaits_scoring=False)
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What the model says about one task."""
+
+    task: Task
+    score: float
+    flagged: bool = False
+    verdict: str = ""  # the likeliest class of a multi-class task
+
+
+def opinions(post: Post, tasks: Sequence[Task]) -> list[Opinion]:
+    prediction: Prediction | None = getattr(post, "prediction", None)
+    if prediction is None:
+        return []
+    found = []
+    for task in tasks:
+        if task.key in prediction.scores:
+            found.append(Opinion(task, prediction.scores[task.key], prediction.flags[task.key]))
+        elif task.key in prediction.classes and (
+            task.parent_id is None or prediction.flags.get(task.parent_id)
+        ):
+            value, score = max(prediction.classes[task.key].items(), key=lambda pair: pair[1])
+            found.append(Opinion(task, score, verdict=task.class_name(value)))
+    return found

@@ -1,0 +1,122 @@
+import re
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+_ARABIC = re.compile("[\u0621-\u06d3\ufb50-\ufdff\ufe70-\ufefc]")
+
+
+class Source(models.Model):
+    class Kind(models.TextChoices):
+        FEED = "feed", _("Feed")
+        UPLOAD = "upload", _("Upload")
+        CORPUS = "corpus", _("Public corpus")
+        SAMPLE = "sample", _("Sample")
+
+    class Use(models.TextChoices):
+        OWN = "own", _("Our own posts")
+        AUXILIARY = "auxiliary", _("Only helps training")
+        TEST_ONLY = "test_only", _("Only for testing")
+
+    name = models.CharField(max_length=100, unique=True)
+    kind = models.CharField(max_length=10, choices=Kind)
+    use = models.CharField(max_length=10, choices=Use, default=Use.OWN)
+    reviewed = models.BooleanField(default=True)  # its flagged posts go to moderators, if own
+    credit = models.TextField(blank=True)
+    terms = models.TextField(blank=True)
+    url = models.URLField(max_length=500, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Split(models.TextChoices):
+    """From the least guarded to the most."""
+
+    TRAIN = "train", _("Training")
+    DEV = "dev", _("Development")
+    TEST = "test", _("Test")
+
+
+class Picked(models.TextChoices):
+    """Why a person was shown a post. Only the first two give a fair sample of a source."""
+
+    IMPORTED = "imported"
+    RANDOM = "random"
+    FLAGGED = "flagged"
+    INFORMATIVE = "informative"
+    BROWSED = "browsed"
+
+
+class Post(models.Model):
+    """One revision of a post. An edit is a new row, so a judgement stays with its text."""
+
+    source = models.ForeignKey(Source, models.PROTECT, related_name="posts")
+    external_id = models.CharField(max_length=255)
+    revision = models.PositiveIntegerField(default=1)
+    is_current = models.BooleanField(default=True)
+    text = models.TextField()  # as received
+    plain = models.TextField()  # normalised, for search
+    fingerprint = models.BigIntegerField(db_index=True)  # shared with its duplicates
+    split = models.CharField(max_length=5, choices=Split)
+    author = models.TextField(blank=True)
+    thread = models.TextField(blank=True)
+    article = models.TextField(blank=True)
+    link = models.TextField(blank=True)
+    posted_at = models.DateTimeField(null=True)
+    metadata = models.JSONField(default=dict)
+    received_at = models.DateTimeField(default=timezone.now)
+    job = models.ForeignKey("jobs.Job", models.PROTECT, null=True)  # the import that brought it
+    awaits_scoring = models.BooleanField(default=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["source", "external_id", "revision"], name="one_row_a_revision"
+            )
+        ]
+        indexes = [
+            models.Index(
+                fields=["id"], condition=models.Q(awaits_scoring=True), name="posts_to_score"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"post {self.pk}"
+
+    @property
+    def direction(self) -> str:
+        """`auto` goes by the first letter, which in an Arabic reply is often a Latin mention's."""
+        return "rtl" if _ARABIC.search(self.text) else "auto"
+
+    @property
+    def readable(self) -> str:
+        """The text, with the line breaks that public corpora write as a placeholder."""
+        return self.text.replace("<LF>", "\n")
+
+    @property
+    def web_link(self) -> str:
+        """The link, if a browser can follow it without running it."""
+        return self.link if self.link.lower().startswith(("http://", "https://")) else ""
+
+
+class Lease(models.Model):
+    """Keeps a post for one person for a while."""
+
+    class Purpose(models.TextChoices):
+        REVIEW = "review"
+        LABEL = "label"
+
+    post = models.ForeignKey(Post, models.CASCADE, related_name="leases", db_index=False)
+    purpose = models.CharField(max_length=10, choices=Purpose)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["post", "purpose"], name="one_holder")]
+
+    def __str__(self) -> str:
+        return f"{self.purpose} lease on post {self.post_id}"

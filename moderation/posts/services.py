@@ -1,0 +1,124 @@
+"""Sources, and the arrival of posts."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from classifiers.text.normalize import STORED_PROFILE, fingerprint_of, normalize
+from moderation.common.errors import Refused
+from moderation.jobs.models import Job
+from moderation.posts.models import Post, Source, Split
+
+MAX_TEXT = 50_000  # characters
+MAX_ID = 255
+
+
+@dataclass(slots=True)
+class Incoming:
+    text: str
+    external_id: str = ""
+    split: str = ""
+    author: str = ""
+    thread: str = ""
+    article: str = ""
+    link: str = ""
+    posted_at: datetime | None = None
+    metadata: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Arrival:
+    post_id: int
+    split: str
+    outcome: Literal["added", "edited", "known"]
+
+
+def source_named(name: str) -> Source:
+    if source := Source.objects.filter(name=name).first():
+        return source
+    names = ", ".join(Source.objects.order_by("name").values_list("name", flat=True))
+    raise Refused(
+        _("There is no source named “%(name)s”. Sources: %(names)s.")
+        % {"name": name, "names": names or _("none yet")}
+    )
+
+
+def update_source(*, source: Source, use: str, reviewed: bool) -> None:
+    if use != source.use and Source.Use.TEST_ONLY in (use, source.use):
+        raise Refused(_("Whether a source is only for testing cannot change."))
+    if (use, reviewed) != (source.use, source.reviewed):
+        with transaction.atomic():
+            source.use, source.reviewed = use, reviewed
+            source.save(update_fields=["use", "reviewed"])
+            source.posts.update(awaits_scoring=True)  # scoring also adds to and clears the queue
+
+
+def receive(*, source: Source, posts: Sequence[Incoming], job: Job | None = None) -> list[Arrival]:
+    """Store one batch, whose external ids are distinct. A known text adds nothing."""
+    plains = normalize([post.text for post in posts], STORED_PROFILE)
+    prints = [fingerprint_of(plain) for plain in plains]
+    with transaction.atomic():
+        revisions = defaultdict(list)
+        earlier = source.posts.filter(external_id__in=[post.external_id for post in posts])
+        for row in earlier.values_list(
+            "external_id", "text", "pk", "split", "revision", named=True
+        ):
+            revisions[row.external_id].append(row)
+        shared = _splits_of_duplicates(posts, prints)
+
+        arrivals, new, replaced = [], [], []
+        for post, plain, fingerprint in zip(posts, plains, prints, strict=True):
+            history = revisions[post.external_id]
+            if same := next((row for row in history if row.text == post.text), None):
+                arrivals.append(Arrival(same.pk, same.split, "known"))
+                continue
+            last = max(history, key=lambda row: row.revision, default=None)
+            if source.use == Source.Use.TEST_ONLY:
+                split: str = Split.TEST
+            elif last:
+                split = last.split
+            else:
+                split = post.split or shared.get(fingerprint) or _drawn_split(fingerprint)
+            replaced += [last.pk] if last else []
+            arrivals.append(Arrival(0, split, "edited" if last else "added"))
+            new.append(
+                Post(
+                    source_id=source.pk,
+                    external_id=post.external_id,
+                    revision=last.revision + 1 if last else 1,
+                    text=post.text,
+                    plain=plain,
+                    fingerprint=fingerprint,
+                    split=split,
+                    author=post.author,
+                    thread=post.thread,
+                    article=post.article,
+                    link=post.link,
+                    posted_at=post.posted_at,
+                    metadata=post.metadata,
+                    job_id=job.pk if job else None,
+                )
+            )
+        Post.objects.filter(pk__in=replaced).update(is_current=False, awaits_scoring=True)
+        stored = iter(Post.objects.bulk_create(new))
+    for arrival in arrivals:
+        arrival.post_id = arrival.post_id or next(stored).pk
+    return arrivals
+
+
+def _splits_of_duplicates(posts: Sequence[Incoming], prints: Sequence[int]) -> dict[int, str]:
+    """Where duplicates were given different splits, the most guarded one wins."""
+    pairs = list(zip(prints, (post.split for post in posts), strict=True))
+    stored = Post.objects.filter(fingerprint__in=[each for each, split in pairs if not split])
+    known = [*stored.values_list("fingerprint", "split").distinct(), *(p for p in pairs if p[1])]
+    order = Split.values
+    return dict(sorted(known, key=lambda pair: order.index(pair[1])))
+
+
+def _drawn_split(fingerprint: int) -> str:
+    return {0: Split.TEST, 1: Split.DEV}.get(fingerprint % 10, Split.TRAIN)

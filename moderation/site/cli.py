@@ -1,0 +1,39 @@
+"""The `ghirbal` command."""
+
+import os
+import sys
+from importlib.metadata import version
+
+import django
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+from django.db import OperationalError
+
+from moderation.site.processes import hold_lifeline
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "moderation.site.settings"
+    hold_lifeline()
+    arguments = sys.argv[1:]
+    try:
+        if arguments in (["--version"], ["version"]):
+            print(version("ghirbal"))
+        elif arguments in ([], ["-h"], ["--help"], ["help"]):
+            print(_overview())
+        else:
+            execute_from_command_line(["ghirbal", *arguments])
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        os._exit(141)  # the reader, such as `head`, has all it wants
+    except OperationalError as error:
+        sys.exit(f"Cannot use the database: {error}")
+    except OSError as error:
+        sys.exit(str(error))
+
+
+def _overview() -> str:
+    django.setup()
+    ours = {name: app for name, app in get_commands().items() if app.startswith("moderation.")}
+    lines = [f"  {name:14}{load_command_class(ours[name], name).help}" for name in sorted(ours)]
+    return "\n".join(["Usage: ghirbal COMMAND [--help]", "", *lines])

@@ -1,0 +1,14 @@
+from typing import Any
+
+from moderation.common import commands
+from moderation.jobs import broker
+from moderation.site.celery import app
+
+
+class Command(commands.Command):
+    help = "Run only the scheduler, which restarts lost work."
+
+    def handle(self, **options: Any) -> None:
+        broker.prepare()
+        # In memory: the schedule holds only short intervals, and the default one is a pickle.
+        app.Beat(scheduler="celery.beat:Scheduler", loglevel="WARNING", quiet=True).run()

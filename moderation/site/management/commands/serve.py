@@ -1,0 +1,110 @@
+import os
+import signal
+import socket
+import time
+from argparse import ArgumentParser
+from collections.abc import Callable
+from http.client import HTTPConnection
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+
+from moderation.accounts.services import create_first_admin
+from moderation.common import commands
+from moderation.common.errors import Refused
+from moderation.exchange import sample
+from moderation.jobs import workers
+from moderation.jobs.models import Queue
+from moderation.site.processes import Supervisor
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_START_LIMIT = 120  # seconds
+
+
+class Command(commands.Command):
+    help = "Run the web server, the workers and the scheduler."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on")
+        parser.add_argument("--sample", action="store_true", help="load it, if the home is empty")
+
+    def handle(self, *, host: str, port: int, **options: Any) -> None:
+        _check_free(host, port)
+        if os.geteuid() == 0:
+            self.note("Ghirbal is running as root. It needs no privileges: prefer another user.")
+        for number in _STOP_SIGNALS:
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+                signal.signal(number, signal.default_int_handler)
+        supervisor = Supervisor()
+        try:
+            if options["sample"]:
+                sample.set_up(watch=self.note)
+            self._start(supervisor, host, port)
+            supervisor.keep_running()
+        except KeyboardInterrupt:
+            pass
+        finally:
+            for number in _STOP_SIGNALS:
+                signal.signal(number, signal.SIG_IGN)
+            supervisor.stop()
+        self.note("Ghirbal has stopped.")
+
+    def _start(self, supervisor: Supervisor, host: str, port: int) -> None:
+        started = timezone.now()
+        for queue in Queue.values:
+            supervisor.start("worker", queue)
+        supervisor.start("scheduler")
+        # The workers come first, so that the first page does not report them missing.
+        _wait(supervisor, lambda: not workers.unserved_queues(since=started))
+
+        if created := create_first_admin():
+            self._say(f"Username: {created[0].username}\nPassword: {created[1]}")
+            self._say("Keep this password: it is shown only once.")
+        connection.close()
+        supervisor.start("web", "--bind", _address(host, port))
+        local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        _wait(supervisor, lambda: _answers(local, port))
+        self._say(f"Ghirbal is ready at http://{_address(local, port)}/")
+        self._say(f"Its data is in {settings.HOME}. Ctrl-C stops it.")
+
+    def _say(self, text: str) -> None:
+        self.stdout.write(text)
+        self.stdout.flush()
+
+
+def _address(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def _check_free(host: str, port: int) -> None:
+    if not 0 < port < 65536:
+        raise Refused("--port takes a number from 1 to 65535.")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise Refused(f"Cannot listen: {error.strerror}. Try another --port.") from error
+
+
+def _answers(host: str, port: int) -> bool:
+    client = HTTPConnection(host, port, timeout=5)
+    try:
+        client.request("GET", "/healthz", headers={"Host": "localhost"})
+        return client.getresponse().status == 200
+    except OSError:
+        return False
+    finally:
+        client.close()
+
+
+def _wait(supervisor: Supervisor, ready: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + _START_LIMIT
+    while not ready():
+        if stopped := supervisor.stopped():
+            raise Refused(f"`ghirbal {' '.join(stopped[0])}` could not start.")
+        if time.monotonic() > deadline:
+            raise Refused(f"Ghirbal did not become ready in {_START_LIMIT} seconds.")
+        time.sleep(0.05)

@@ -1,0 +1,42 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.wsgi import get_wsgi_application
+from django.db import connections
+from django.urls import reverse
+from gunicorn.app.base import BaseApplication
+
+from moderation.common import commands
+
+
+class Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, **options: Any) -> None:
+        self._options = options
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self._options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        reverse("home")  # imports the views once, before the fork
+        return get_wsgi_application()
+
+
+class Command(commands.Command):
+    help = "Run only the web server."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--bind", default="127.0.0.1:8000")
+
+    def handle(self, *, bind: str, **options: Any) -> None:
+        connections.close_all()  # a connection must not cross a fork
+        Server(
+            bind=bind,
+            workers=2,
+            threads=4,
+            preload_app=True,
+            graceful_timeout=2,
+            loglevel="warning",
+            control_socket_disable=True,
+        ).run()

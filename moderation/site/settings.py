@@ -1,0 +1,136 @@
+"""Settings. `docs/running.md` lists the environment variables."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import dj_database_url
+
+from moderation.site.home import open_home, private_file, secret_key
+
+PACKAGE = Path(__file__).resolve().parent.parent
+HOME = open_home()
+CORPUS_MIRROR = os.environ.get("GHIRBAL_CORPUS_MIRROR") or "https://raw.githubusercontent.com"
+
+SECRET_KEY = secret_key(HOME)
+DEBUG = False
+_HOSTS = [h.strip() for h in os.environ.get("GHIRBAL_HOSTS", "").split(",") if h.strip()]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_HOSTS]
+CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in _HOSTS]
+
+INSTALLED_APPS = [
+    "moderation.site",
+    "moderation.exchange",
+    "moderation.review",
+    "moderation.annotation",
+    "moderation.learning",
+    "moderation.labels",
+    "moderation.posts",
+    "moderation.jobs",
+    "moderation.accounts",
+    "moderation.common",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "moderation.site.middleware.page_headers",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "moderation.accounts.access.AccessMiddleware",
+]
+
+ROOT_URLCONF = "moderation.site.urls"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [PACKAGE / "templates"],
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.template.context_processors.i18n",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "moderation.site.status.banners",
+            ],
+            "builtins": [
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+                "django.contrib.humanize.templatetags.humanize",
+                "moderation.common.templatetags.figures",
+                "moderation.site.templatetags.navigation",
+            ],
+        },
+    }
+]
+
+DATABASES: dict[str, Any]
+if os.environ.get("DATABASE_URL"):
+    DATABASES = {"default": dj_database_url.config(conn_max_age=600, conn_health_checks=True)}
+else:
+    _FILE = private_file(HOME / "ghirbal.sqlite3")
+    DATABASES = {
+        "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": _FILE, "CONN_MAX_AGE": 600}
+    }
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    DATABASES["default"]["OPTIONS"] = {
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000",
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# The broker has a file of its own, so that polling it never takes the database's write lock.
+BROKER_FILE = None if os.environ.get("REDIS_URL") else HOME / "broker.sqlite3"
+CELERY_BROKER_URL = os.environ.get("REDIS_URL") or f"sqla+sqlite:///{BROKER_FILE}"
+CELERY_BROKER_TRANSPORT_OPTIONS = {"connect_args": {"timeout": 30}} if BROKER_FILE else {}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_DEFAULT_QUEUE = "scoring"
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {"task": "moderation.jobs.tasks.sweep", "schedule": 10},
+    "catch_up": {"task": "moderation.review.tasks.catch_up", "schedule": 10},
+    "tidy_uploads": {"task": "moderation.exchange.tasks.tidy_uploads", "schedule": 600},
+}
+
+AUTH_USER_MODEL = "accounts.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
+LOGIN_REDIRECT_URL = "home"
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("ar", "العربية")]
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
+LOCALE_PATHS = [PACKAGE / "locale"]
+TIME_ZONE = os.environ.get("GHIRBAL_TIME_ZONE") or "UTC"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [PACKAGE / "static"]
+WHITENOISE_USE_FINDERS = True  # served from the package, so there is nothing to collect
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {"django": {"level": "WARNING"}, "django.request": {"level": "ERROR"}},
+}

@@ -1,0 +1,51 @@
+from typing import Any
+
+from django.db import connection
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from moderation.accounts.access import Can, Request, allow
+from moderation.annotation import picking
+from moderation.exchange import corpora
+from moderation.jobs.models import Job
+from moderation.labels.models import Label
+from moderation.learning import evaluation
+from moderation.learning.versions import live_version
+from moderation.posts.models import Post, Source
+from moderation.review import queue
+
+
+@allow(Can.BROWSE)
+@require_safe
+def home(request: Request) -> HttpResponse:
+    user, version = request.user, live_version()
+    context: dict[str, Any] = {"version": version}
+    if user.is_moderator:
+        context["review"] = queue.summary(user)
+    if user.is_annotator:
+        context["labelling"] = picking.summary(user)
+    if user.is_admin:
+        context |= {
+            "posts": Post.objects.filter(is_current=True).count(),
+            "labelled": Label.objects.values("post").distinct().count(),
+            "sample": Source.objects.filter(kind=Source.Kind.SAMPLE).first(),
+            "starter": None if version and not version.used_sample else corpora.STARTER,
+            "headline": evaluation.headline(version) if version else [],
+            "jobs": Job.objects.select_related("created_by").order_by("-pk")[:4],
+        }
+    return render(request, "site/home.html", context)
+
+
+@allow(Can.BROWSE)
+@require_safe
+def status(request: Request) -> HttpResponse:
+    return render(request, "site/status.html")
+
+
+@allow(Can.VISIT)
+@require_safe
+def healthz(request: HttpRequest) -> HttpResponse:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
+    return HttpResponse("ok", content_type="text/plain")
