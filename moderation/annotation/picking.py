@@ -26,10 +26,13 @@ def disputed() -> QuerySet[Post]:
     contradicted = Q(pk__in=[])
     for task in Task.objects.all():
         for value, flag in ((YES, False), (NO, True)) if task.is_binary else ():
-            label = Label.objects.filter(post=OuterRef("pk"), task=task, value=value)
-            contradicted |= Q(**{f"prediction__flags__{task.key}": flag}) & Q(Exists(label))
+            contradicted |= Q(
+                task=task, value=value, **{f"post__prediction__flags__{task.key}": flag}
+            )
+    is_disputed = Exists(Label.objects.filter(contradicted, post=OuterRef("pk")))
     is_gold = Exists(GoldLabel.objects.filter(post=OuterRef("pk")))
-    return _open_posts().filter(contradicted, ~is_gold)
+    labelled = Label.objects.values("post")  # far fewer than the posts, so the search starts here
+    return _open_posts().filter(is_disputed, ~is_gold, pk__in=labelled)
 
 
 def unlabelled() -> QuerySet[Post]:

@@ -4,7 +4,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 # Rows in one bulk transaction. SQLite has one write lock, and people's saves wait behind it.
-BATCH = 400
+BATCH = 1000
 
 
 def batches(items: Sequence[T], size: int = BATCH) -> Iterator[Sequence[T]]:

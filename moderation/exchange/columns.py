@@ -29,9 +29,10 @@ def given_columns(file: File, columns: Sequence[str], labels: Mapping[str, Meani
 
 def header_columns(file: File, table: Table, tasks: Sequence[Task]) -> list[str]:
     """With no `tasks`, label columns are not read."""
-    if table.header is None and all(len(row.cells) == 1 for row in table.rows):
-        return ["text"]
     names = vocabulary.column_names(tasks)
+    is_lines = table.header is None and all(len(row.cells) == 1 for row in table.rows)
+    if is_lines and fold(table.rows[0].cells[0][:100]) not in filter(str.isascii, names):
+        return ["text"]
     folded = [fold(name) for name in table.header or []]
     columns: list[str] = []
     for index, name in enumerate(table.header or []):

@@ -141,14 +141,14 @@ def split_plainly(text: str, delimiter: str | None) -> list[Row]:
 
 def split_quoted(text: str, delimiter: str, *, strict: bool = True) -> Iterator[Row]:
     """Raises `csv.Error`, with the line on which the broken row starts."""
+    first = text[:_SAMPLE].lstrip().partition("\n")[0]
     reader = csv.reader(
         io.StringIO(text, newline=None),
         delimiter=delimiter,
         strict=strict,
-        # People type a space after a comma, and then a quoted cell.
+        # Whoever types a space after each comma starts in the first line.
         skipinitialspace=delimiter != "\t"
-        and f'{delimiter} "' in text
-        and f'{delimiter}"' not in text,
+        and first.count(f"{delimiter} ") == first.count(delimiter) > 0,
     )
     line = 1
     try:

@@ -69,10 +69,13 @@ def store(run: Run, deliveries: Sequence[Delivery]) -> Result:
         source = _source_for(delivery)
         filled = [entry for entry in delivery.entries if entry.post.text]
         counts = Counter({"blank": len(delivery.entries) - len(filled)})
-        for batch in batches(filled, BATCH // 2):
+        for batch in batches(
+            filled, BATCH // 2 if any(entry.labels for entry in filled) else BATCH
+        ):
             run.report(gettext_noop("Storing posts"), done / total)
             counts.update(_store_batch(source, batch, run.job))
             done += len(batch)
+            run.make_way()
         reports.append({"source": source.name, "source_id": source.pk, **counts})
     if live_version():
         run.follow_with(Job.Kind.SCORE)

@@ -16,7 +16,7 @@ from moderation.exchange.files import File, Row
 from moderation.exchange.tables import read_table
 from moderation.exchange.vocabulary import ANY_OTHER, METADATA, SKIP, Meanings, fold
 from moderation.labels.models import Task
-from moderation.posts.services import MAX_ID, MAX_TEXT, Incoming
+from moderation.posts.services import MAX_ID, MAX_TEXT, Incoming, same_wording, wording
 
 _MAX_PROBLEMS = 10
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")  # no database takes NUL or half an emoji
@@ -188,13 +188,20 @@ def identify(file: File, entries: Sequence[Entry]) -> list[Entry]:
     for entry in entries:
         post = entry.post
         if not post.external_id:
-            parts = (post.text, post.split, post.author, post.thread, post.article, post.link)
+            parts = (
+                wording(post.text),
+                post.split,
+                post.author,
+                post.thread,
+                post.article,
+                post.link,
+            )
             when = post.posted_at.isoformat() if post.posted_at else post.metadata.get("time", "")
             digest = blake2b("\0".join([*parts, when]).encode(), digest_size=10).hexdigest()
             repeats[digest] += 1
             post.external_id = f"{digest}-{repeats[digest]}"
         first = by_id.setdefault(post.external_id, entry)
-        if (first.post.text, first.labels) != (post.text, entry.labels):
+        if first.labels != entry.labels or not same_wording(first.post.text, post.text):
             raise file.refuse(
                 _("The id “%(id)s” is also on line %(line)s, with another text or label.")
                 % {"id": post.external_id, "line": first.line},

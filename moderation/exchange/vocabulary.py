@@ -57,7 +57,7 @@ SPLITS = {
 UNNAMED_LABELS = _folded("label|labels|class|majority label|التصنيف|الوسم|الفئة")
 
 _COMMON = {YES: "yes|y|1|true|نعم", NO: "no|n|0|false|لا|not|normal|clean|عادي"}
-_UNKNOWN = _folded("|-|?|na|null|unknown|unsure|غير معروف")
+_UNKNOWN = _folded("|-|?|na|nan|null|unknown|unsure|غير معروف")
 # The words for a task: the name of its column, and of its "yes".
 _WORDS = {
     "offensive": "offensive|off|subtask a|مسيء|مسيئ|مسئ|مسيئة|إساءة",
@@ -109,4 +109,9 @@ def meanings(task: Task) -> Meanings:
 def column_names(tasks: Iterable[Task]) -> dict[str, str]:
     """From a folded header to the field or the task that it names."""
     names = {name: field for field, known in FIELDS.items() for name in known}
-    return names | {word: task.key for task in tasks for word in words_for(task)}
+    return names | {
+        prefix + word: task.key
+        for task in tasks
+        for word in words_for(task)
+        for prefix in ("", "is")
+    }

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.db.models import F
 from django.utils import timezone, translation
 from django.utils.module_loading import autodiscover_modules
@@ -15,7 +15,7 @@ from classifiers.errors import ClassifierError
 from moderation.common.errors import Refused
 from moderation.jobs import services, workers
 from moderation.jobs.heartbeat import beating
-from moderation.jobs.models import QUEUE_OF, Job
+from moderation.jobs.models import QUEUE_OF, Job, Queue
 
 logger = logging.getLogger(__name__)
 
@@ -23,6 +23,7 @@ Result = dict[str, Any]
 Watch = Callable[[str], None]
 
 _REPORT_EVERY = 0.3  # seconds
+_POLLING_GAP = 0.025  # the longest pause of a SQLite writer that has waited under 0.1 seconds
 
 
 class Cancelled(Exception):
@@ -48,6 +49,11 @@ class Run:
         self._step, self._reported_at = step, time.monotonic()
         if not self.row.filter(cancel_requested=False).update(step=step, progress=progress):
             raise Cancelled
+
+    def make_way(self) -> None:
+        """Call between bulk transactions: SQLite has no line of writers, who poll for a gap."""
+        if connection.vendor == "sqlite" and workers.unserved_queues() != list(Queue):
+            time.sleep(_POLLING_GAP)
 
     def follow_with(self, kind: Job.Kind) -> None:
         """Queue the next job. A command does that itself, in case no worker is running."""

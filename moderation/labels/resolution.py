@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from classifiers.data import NO, YES
+from moderation.common import bulk
 from moderation.labels.models import UNSURE, Annotation, Basis, Label, Task
 from moderation.posts.models import Picked
 
@@ -73,8 +74,9 @@ def refresh(post_ids: Collection[int]) -> None:
         answers[post_id].append(Answer._make(fields))
     tasks = list(Task.objects.all())
     Label.objects.filter(post__in=post_ids).delete()
-    Label.objects.bulk_create(
-        Label(post_id=post_id, task_id=key, **label._asdict())
+    rows = [
+        {"post_id": post_id, "task_id": key, **label._asdict()}
         for post_id, given in answers.items()
         for key, label in resolve(given, tasks).items()
-    )
+    ]
+    bulk.insert(Label, rows)

@@ -1,6 +1,7 @@
 """Writing annotations and gold labels."""
 
 from collections.abc import Collection, Mapping
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F
@@ -8,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from classifiers.data import NO, YES
 from moderation.accounts.models import User
+from moderation.common import bulk
 from moderation.common.errors import Refused
 from moderation.jobs.models import Job
 from moderation.labels import resolution
@@ -80,23 +82,21 @@ def import_labels(*, labels: Mapping[int, Answers], job: Job | None = None) -> i
     latest = {
         (post, key): value for post, key, value in earlier.values_list("post", "task", "value")
     }
-    rows = [
-        Annotation(
-            post_id=post_id,
-            task_id=key,
-            value=value,
-            basis=Basis.IMPORTED,
-            picked=Picked.IMPORTED,
-            job_id=job.pk if job else None,
-        )
+    origin = {
+        "basis": Basis.IMPORTED.value,
+        "picked": Picked.IMPORTED.value,
+        "job_id": job.pk if job else None,
+    }
+    rows: list[dict[str, Any]] = [
+        {"post_id": post_id, "task_id": key, "value": value, **origin}
         for post_id, answers in labels.items()
         for key, value in answers.items()
         if latest.get((post_id, key)) != value
     ]
     if rows:
-        changed = {row.post_id for row in rows}
+        changed = {row["post_id"] for row in rows}
         leases.lock(*changed)
-        Annotation.objects.bulk_create(rows)
+        bulk.insert(Annotation, rows)
         resolution.refresh(changed)
     return len(rows)
 

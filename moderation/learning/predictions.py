@@ -1,12 +1,14 @@
 """Stored predictions: which posts need one, writing them, and reading them for a page."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from classifiers.classifier import Record
+from moderation.common import bulk
 from moderation.labels.models import Task
 from moderation.learning.models import ModelVersion, Prediction
 from moderation.posts.models import Post
@@ -29,32 +31,23 @@ def next_batch(version: ModelVersion, size: int) -> list[tuple[int, str]]:
     return list(fresh[:size]) or list(outdated[:size])
 
 
-def build(
-    *, version: ModelVersion, post_ids: Sequence[int], records: Sequence[Record]
-) -> list[Prediction]:
+def store(*, version: ModelVersion, records: Mapping[int, Record]) -> dict[int, float]:
+    """Make these the posts' current predictions. Returns the top score of each flagged post."""
     now = timezone.now()
-    return [
-        Prediction(
-            post_id=post_id,
-            version_id=version.pk,
-            flagged=any(record["flags"].values()),
-            top_score=max(record["scores"].values(), default=0),
-            scored_at=now,
+    rows: list[dict[str, Any]] = [
+        {
+            "post_id": post_id,
+            "version_id": version.pk,
+            "flagged": any(record["flags"].values()),
+            "top_score": max(record["scores"].values(), default=0),
+            "scored_at": now,
             **record,
-        )
-        for post_id, record in zip(post_ids, records, strict=True)
+        }
+        for post_id, record in records.items()
     ]
-
-
-def store(predictions: Sequence[Prediction]) -> None:
-    Prediction.objects.bulk_create(
-        predictions,
-        update_conflicts=True,
-        unique_fields=["post"],
-        update_fields=["version", *Record.__annotations__, "flagged", "top_score", "scored_at"],
-    )
-    scored = [prediction.post_id for prediction in predictions]
-    Post.objects.filter(pk__in=scored, awaits_scoring=True).update(awaits_scoring=False)
+    bulk.insert(Prediction, rows, or_update=True)
+    Post.objects.filter(pk__in=records, awaits_scoring=True).update(awaits_scoring=False)
+    return {row["post_id"]: row["top_score"] for row in rows if row["flagged"]}
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """Sources, and the arrival of posts."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Literal
 
@@ -10,6 +11,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from classifiers.text.normalize import STORED_PROFILE, fingerprint_of, normalize
+from moderation.common import bulk
 from moderation.common.errors import Refused
 from moderation.jobs.models import Job
 from moderation.posts.models import Post, Source, Split
@@ -31,11 +33,23 @@ class Incoming:
     metadata: dict[str, str] = field(default_factory=dict)
 
 
+_COLUMNS = [each.name for each in fields(Incoming)]
+
+
 @dataclass(slots=True)
 class Arrival:
     post_id: int
     split: str
     outcome: Literal["added", "edited", "known"]
+
+
+def wording(text: str) -> str:
+    """A text without what saving it in another program may change: spacing and Unicode form."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def same_wording(one: str, other: str) -> bool:
+    return one == other or wording(one) == wording(other)
 
 
 def source_named(name: str) -> Source:
@@ -74,7 +88,7 @@ def receive(*, source: Source, posts: Sequence[Incoming], job: Job | None = None
         arrivals, new, replaced = [], [], []
         for post, plain, fingerprint in zip(posts, plains, prints, strict=True):
             history = revisions[post.external_id]
-            if same := next((row for row in history if row.text == post.text), None):
+            if same := next((row for row in history if same_wording(row.text, post.text)), None):
                 arrivals.append(Arrival(same.pk, same.split, "known"))
                 continue
             last = max(history, key=lambda row: row.revision, default=None)
@@ -87,27 +101,21 @@ def receive(*, source: Source, posts: Sequence[Incoming], job: Job | None = None
             replaced += [last.pk] if last else []
             arrivals.append(Arrival(0, split, "edited" if last else "added"))
             new.append(
-                Post(
-                    source_id=source.pk,
-                    external_id=post.external_id,
-                    revision=last.revision + 1 if last else 1,
-                    text=post.text,
-                    plain=plain,
-                    fingerprint=fingerprint,
-                    split=split,
-                    author=post.author,
-                    thread=post.thread,
-                    article=post.article,
-                    link=post.link,
-                    posted_at=post.posted_at,
-                    metadata=post.metadata,
-                    job_id=job.pk if job else None,
-                )
+                {name: getattr(post, name) for name in _COLUMNS}
+                | {
+                    "source_id": source.pk,
+                    "revision": last.revision + 1 if last else 1,
+                    "plain": plain,
+                    "fingerprint": fingerprint,
+                    "split": split,
+                    "job_id": job.pk if job else None,
+                }
             )
         Post.objects.filter(pk__in=replaced).update(is_current=False, awaits_scoring=True)
-        stored = iter(Post.objects.bulk_create(new))
-    for arrival in arrivals:
-        arrival.post_id = arrival.post_id or next(stored).pk
+        bulk.insert(Post, new)
+        ids = dict(earlier.filter(is_current=True).values_list("external_id", "pk"))
+    for post, arrival in zip(posts, arrivals, strict=True):
+        arrival.post_id = arrival.post_id or ids[post.external_id]
     return arrivals
 
 

@@ -1,12 +1,12 @@
 """What is in the moderators' queue, and who gets which post."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from moderation.accounts.models import User
-from moderation.learning.models import Prediction
+from moderation.common import bulk
 from moderation.posts import leases
 from moderation.posts.models import Lease, Picked, Post, Source
 from moderation.review.models import Decision, QueueItem
@@ -15,22 +15,16 @@ PURPOSE = Lease.Purpose.REVIEW
 OPEN = (QueueItem.State.WAITING, QueueItem.State.ESCALATED)
 
 
-def route(predictions: Sequence[Prediction]) -> None:
+def route(*, scored: set[int], flagged: Mapping[int, float]) -> None:
     """Queue the flagged posts, and take out waiting ones that no longer belong."""
-    flagged = {p.post_id: p.top_score for p in predictions if p.flagged}
     reviewed = Post.objects.filter(
         pk__in=flagged, is_current=True, source__use=Source.Use.OWN, source__reviewed=True
     )
     wanted = set(reviewed.values_list("pk", flat=True))
-    QueueItem.objects.bulk_create(
-        [QueueItem(post_id=post_id, priority=flagged[post_id]) for post_id in sorted(wanted)],
-        update_conflicts=True,
-        unique_fields=["post"],
-        update_fields=["priority"],
-    )
-    others = [p.post_id for p in predictions if p.post_id not in wanted]
+    rows = [{"post_id": post_id, "priority": flagged[post_id]} for post_id in sorted(wanted)]
+    bulk.insert(QueueItem, rows, or_update=True)
     QueueItem.objects.filter(
-        post__in=others, state=QueueItem.State.WAITING, picked=Picked.FLAGGED
+        post__in=scored - wanted, state=QueueItem.State.WAITING, picked=Picked.FLAGGED
     ).delete()
 
 

@@ -25,14 +25,15 @@ def score_backlog(run: Run) -> Result:
         run.report(gettext_noop("Scoring posts"), done / max(total, done + len(batch)))
         post_ids, texts = zip(*batch, strict=True)
         records = classifier_of(version).predict(texts).records()
-        rows = predictions.build(version=version, post_ids=post_ids, records=records)
         with transaction.atomic():
             # A post may have been erased while the model ran.
             left = set(Post.objects.filter(pk__in=post_ids).values_list("pk", flat=True))
-            rows = [row for row in rows if row.post_id in left]
-            predictions.store(rows)
-            queue.route(rows)
-        done += len(rows)
+            scored = {
+                pk: record for pk, record in zip(post_ids, records, strict=True) if pk in left
+            }
+            queue.route(scored=left, flagged=predictions.store(version=version, records=scored))
+        done += len(left)
+        run.make_way()
         version = live_version()
     if version:
         evaluation.refresh(version)

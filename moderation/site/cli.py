@@ -1,5 +1,6 @@
 """The `ghirbal` command."""
 
+import io
 import os
 import sys
 from importlib.metadata import version
@@ -14,6 +15,8 @@ from moderation.site.processes import hold_lifeline
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "moderation.site.settings"
     hold_lifeline()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = sys.argv[1:]
     try:
         if arguments in (["--version"], ["version"]):

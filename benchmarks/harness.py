@@ -1,0 +1,121 @@
+"""Drives Ghirbal from outside, as its users do. The end-to-end tests use it too."""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from http.cookiejar import CookieJar
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import urlencode
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+
+T = TypeVar("T")
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return int(server.getsockname()[1])
+
+
+def wait_for(probe: Callable[[], T], seconds: float = 90) -> T:
+    deadline = time.monotonic() + seconds
+    while not (found := probe()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Nothing happened in {seconds} seconds.")
+        time.sleep(0.05)
+    return found
+
+
+@dataclass
+class Server:
+    url: str
+    process: "subprocess.Popen[bytes]"
+    log: Path
+
+    @property
+    def output(self) -> str:
+        return self.log.read_text()
+
+
+@dataclass
+class Home:
+    path: Path
+    variables: dict[str, str] = field(default_factory=dict)
+    program: Path = field(default=Path(sys.executable).with_name("ghirbal"))
+
+    @property
+    def environment(self) -> dict[str, str]:
+        theirs = ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE", "PYTHONPATH")
+        clean = {name: value for name, value in os.environ.items() if name not in theirs}
+        return clean | {"GHIRBAL_HOME": str(self.path)} | self.variables
+
+    def attempt(
+        self, *arguments: str | Path, stdin: str = ""
+    ) -> "subprocess.CompletedProcess[str]":
+        command = [self.program, *arguments]
+        return subprocess.run(
+            command, env=self.environment, input=stdin, capture_output=True, text=True, check=False
+        )
+
+    def run(self, *arguments: str | Path, stdin: str = "") -> str:
+        done = self.attempt(*arguments, stdin=stdin)
+        if done.returncode:
+            raise RuntimeError(done.stderr)
+        return done.stdout
+
+    def timed(self, *arguments: str | Path) -> float:
+        start = time.perf_counter()
+        self.run(*arguments)
+        return time.perf_counter() - start
+
+    @contextmanager
+    def serve(self, *arguments: str) -> Iterator[Server]:
+        port, log = free_port(), self.path.with_suffix(".log")
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                [self.program, "serve", "--port", str(port), *arguments],
+                env=self.environment,
+                cwd=self.path.parent,
+                stdout=output,
+                stderr=output,
+            )
+        server = Server(f"http://127.0.0.1:{port}", process, log)
+        try:
+            wait_for(lambda: "Ctrl-C" in server.output or process.poll() is not None)
+            if process.poll() is not None:
+                raise RuntimeError(server.output)
+            yield server
+        finally:
+            process.send_signal(signal.SIGINT)
+            process.wait(30)
+
+
+class Visitor:
+    """Someone who has signed in, over plain HTTP."""
+
+    def __init__(self, server: Server, username: str, password: str) -> None:
+        self._url, self._cookies = server.url, CookieJar()
+        self._opener = build_opener(ProxyHandler({}), HTTPCookieProcessor(self._cookies))
+        self.get("/sign-in/")
+        self.post("/sign-in/", username=username, password=password)
+
+    def get(self, path: str, body: bytes | None = None) -> str:
+        with self._opener.open(self._url + path, body, timeout=60) as response:
+            return str(response.read().decode(errors="replace"))
+
+    def post(self, path: str, **fields: str) -> str:
+        token = next(cookie.value for cookie in self._cookies if cookie.name == "csrftoken")
+        return self.get(path, urlencode({**fields, "csrfmiddlewaretoken": token}).encode())
+
+    def decide(self, desk: str, choice: str) -> str:
+        """Answer the review page `desk`. Returns the next one."""
+        [path] = re.findall(r'action="(/review/\d+/decide/)"', desk)
+        [shown] = re.findall(r'name="shown" value="([^"]+)"', desk)
+        return self.post(path, shown=shown, choice=choice, state="waiting")
