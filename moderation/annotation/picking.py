@@ -12,7 +12,7 @@ from moderation.posts import leases
 from moderation.posts.models import Lease, Picked, Post, Source
 
 PURPOSE = Lease.Purpose.LABEL
-_COUNT_LIMIT = 1000
+_COUNT_LIMIT = 100
 
 
 def _open_posts() -> QuerySet[Post]:

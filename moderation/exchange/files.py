@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
+from zipfile import BadZipFile, ZipFile
 
 from charset_normalizer import from_bytes
 from django.utils.translation import gettext as _
@@ -16,10 +17,12 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from moderation.common.errors import Refused
 
-MAX_MEGABYTES = 256
+MAX_BYTES = 256 * 2**20
 
 csv.field_size_limit(sys.maxsize)  # the limit on a post's length gives the better message
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1256"]
+_ZIP = b"PK\x03\x04"
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x19]")
 _NON_ASCII = re.compile("[^\x00-\x7f]")
 _SAMPLE = 100_000
@@ -52,10 +55,8 @@ class File:
         return Refused(f"{place}: {cause}")
 
     def check_size(self, size: int) -> None:
-        if size > MAX_MEGABYTES * 2**20:
-            raise self.refuse(
-                _("The file is larger than %(limit)s MB. Split it.") % {"limit": MAX_MEGABYTES}
-            )
+        if size > MAX_BYTES:
+            raise self.refuse(too_large())
 
     def read(self) -> bytes:
         try:
@@ -65,18 +66,26 @@ class File:
             raise self.refuse(f"{error.strerror}.") from error
 
 
+def too_large() -> str:
+    return _("The file is larger than %(limit)s MB. Split it.") % {"limit": MAX_BYTES // 2**20}
+
+
 def is_workbook(data: bytes) -> bool:
-    return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    return data.startswith((_ZIP, b"\xd0\xcf\x11\xe0"))
 
 
 def sheets(file: File, data: bytes) -> list[list[Row]]:
     try:
+        if data.startswith(_ZIP):
+            file.check_size(sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()))
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         grids = [
-            workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in workbook.sheet_names
         ]
-    except CalamineError as error:
+    except (CalamineError, BadZipFile) as error:
         raise file.refuse(_("The file is not a workbook that can be opened.")) from error
     return [
         _filled(Row(line, [_cell(value) for value in cells]) for line, cells in enumerate(grid, 1))
@@ -93,10 +102,9 @@ def _cell(value: Any) -> str:
 
 
 def decode(file: File, data: bytes) -> str:
-    # Tweets look like noise to the detector, hence the high threshold.
-    match = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1256"], threshold=10, preemptive_behaviour=False
-    ).best()
+    # Posts look like noise to the library's ranking, so the order of `_ENCODINGS` decides.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+    match = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     text = str(match or "")
     head = text[:_SAMPLE]
     if (

@@ -1,7 +1,9 @@
 from django import forms
+from django.utils.functional import lazy
 from django.utils.translation import gettext_lazy as _
 
 from moderation.exchange.columns import split_names
+from moderation.exchange.files import MAX_BYTES, too_large
 from moderation.exchange.importing import MAX_NAME
 from moderation.posts.models import Source, Split
 
@@ -9,6 +11,7 @@ from moderation.posts.models import Source, Split
 class ImportForm(forms.Form):
     upload = forms.FileField(
         label=_("File"),
+        widget=forms.FileInput({"data-limit": MAX_BYTES, "data-too-large": lazy(too_large, str)()}),
         help_text=_(
             "CSV, TSV, Excel, JSON or plain lines. Head the posts' column “text”, and any label "
             "columns “offensive” or “hate”, with yes or no in them."

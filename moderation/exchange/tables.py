@@ -79,9 +79,10 @@ def _delimiter(file: File, text: str, names: Collection[str], width: int | None)
         return None
     # Sentences hold commas, so in a text file only tabs make columns unless columns were named.
     likely = _DELIMITERS if width or file.suffix in (".csv", ".tsv") else "\t"
-    widths = {each: _usual_width(heads[each]) for each in likely}
-    fitting = [each for each, found in widths.items() if found == width]
-    return next(iter(fitting or [each for each, found in widths.items() if found > 1]), None)
+    widths = [(each, _usual_width(heads[each])) for each in likely]
+    widths.append(("\t", _usual_width(files.split_plainly(head, "\t"))))  # despite stray quotes
+    fitting = [each for each, found in widths if found == width]
+    return next(iter(fitting or [each for each, found in widths if found > 1]), None)
 
 
 def _split(file: File, text: str, delimiter: str | None) -> list[Row]:

@@ -6,8 +6,9 @@ import sys
 from importlib.metadata import version
 
 import django
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
-from django.db import OperationalError
+from django.db import DatabaseError
 
 from moderation.site.processes import hold_lifeline
 
@@ -21,7 +22,9 @@ def main() -> None:
     try:
         if arguments in (["--version"], ["version"]):
             print(version("ghirbal"))
-        elif arguments in ([], ["-h"], ["--help"], ["help"]):
+            return
+        _set_up()
+        if arguments in ([], ["-h"], ["--help"], ["help"]):
             print(_overview())
         else:
             execute_from_command_line(["ghirbal", *arguments])
@@ -29,14 +32,20 @@ def main() -> None:
         sys.exit(130)
     except BrokenPipeError:
         os._exit(141)  # the reader, such as `head`, has all it wants
-    except OperationalError as error:
+    except DatabaseError as error:
         sys.exit(f"Cannot use the database: {error}")
     except OSError as error:
         sys.exit(str(error))
 
 
+def _set_up() -> None:
+    try:
+        django.setup()
+    except (ValueError, ImproperlyConfigured) as error:
+        sys.exit(f"A setting is wrong: {error}")
+
+
 def _overview() -> str:
-    django.setup()
     ours = {name: app for name, app in get_commands().items() if app.startswith("moderation.")}
     lines = [f"  {name:14}{load_command_class(ours[name], name).help}" for name in sorted(ours)]
     return "\n".join(["Usage: ghirbal COMMAND [--help]", "", *lines])

@@ -44,11 +44,12 @@ MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "django.middleware.csrf.CsrfViewMiddleware",
+    "moderation.site.middleware.size_limit",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "moderation.accounts.access.AccessMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",  # last, since it reads the request's body
 ]
 
 ROOT_URLCONF = "moderation.site.urls"

@@ -26,3 +26,9 @@ document.addEventListener("submit", ({ target: form, submitter }) => {
   form.setAttribute("aria-busy", "true");
   if (submitter?.dataset.busy) submitter.textContent = submitter.dataset.busy;
 });
+
+// A file that is too large is refused before it is uploaded.
+document.addEventListener("change", ({ target: input }) => {
+  const { limit, tooLarge } = input.dataset;
+  if (limit) input.setCustomValidity(input.files[0]?.size > limit ? tooLarge : "");
+});

@@ -35,6 +35,8 @@ class Command(commands.Command):
         _check_free(host, port)
         if os.geteuid() == 0:
             self.note("Ghirbal is running as root. It needs no privileges: prefer another user.")
+        if host not in ("127.0.0.1", "localhost", "::1") and not os.environ.get("GHIRBAL_HOSTS"):
+            self.note("Other machines are refused until GHIRBAL_HOSTS names this one.")
         for number in _STOP_SIGNALS:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
                 signal.signal(number, signal.default_int_handler)

@@ -1,0 +1,87 @@
+import os
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError
+
+from moderation.exchange.uploads import discard_abandoned
+from moderation.jobs.models import Job
+from moderation.labels.models import Annotation, GoldSet
+from moderation.posts.models import Post, Source
+from moderation.review.models import QueueItem
+from tests.moderation.helpers import command, work
+
+
+def upload(client, content, **fields):
+    file = SimpleUploadedFile("posts.csv", content.encode())
+    return client.post("/sources/import/", {"upload": file, "source": "feed", **fields}).url
+
+
+def test_importing_again_adds_nothing_though_equal_posts_stay_separate(tmp_path):
+    file = tmp_path / "posts.csv"
+    file.write_text("text,offensive\nشكرا لكم,no\nشكرا لكم,no\n,no\n")
+    output = command("import_posts", file, "--source", "feed")
+    assert "2 posts added" in output and "no text: 1" in output
+    file.write_text("text;offensive\nشكرا  لكم ;0\nشكرا لكم;0\n", encoding="utf-16")
+    assert "0 posts added, 0 edited, 2 there already" in command(
+        "import_posts", file, "--source", "feed"
+    )
+    assert (Post.objects.count(), Annotation.objects.count()) == (2, 2)
+
+
+def test_a_labelled_test_split_is_a_gold_set_and_follows_its_file(tmp_path):
+    file = tmp_path / "posts.csv"
+    for label in ("no", "yes"):
+        file.write_text(f"id,text,offensive\n1,أول,{label}\n2,ثان,\n")
+        command("import_posts", file, "--source", "feed", "--split", "test")
+    gold = GoldSet.objects.get()
+    assert (gold.revision, list(gold.labels.values_list("value", flat=True))) == (2, ["yes"])
+
+
+@pytest.mark.parametrize(
+    "content", [None, "text,offensive\n" + "نص,no\n" * 2000 + "نص,maybe\n"], ids=["missing", "bad"]
+)
+def test_an_unreadable_file_changes_nothing(tmp_path, content):
+    file = tmp_path / "posts.csv"
+    if content:
+        file.write_text(content)
+    with pytest.raises(CommandError, match="line 2002" if content else "No such file"):
+        command("import_posts", file, "--source", "feed")
+    assert not (Source.objects.exists() or Job.objects.exists())
+
+
+def test_an_upload_is_imported_scored_and_queued(signed_in, admin, version, tmp_path):
+    client = signed_in(admin)
+    job_page = upload(client, "text\nاسكت يا حمار يا غبي\nصباح الخير\n", reviewed="on")
+    assert "Waiting for a worker" in client.get(job_page).text
+    work()
+    assert "<dt>Posts added</dt><dd>2</dd>" in client.get(job_page).text
+    assert QueueItem.objects.filter(post__source__name="feed").count() == 1
+    assert not any((tmp_path / "uploads").iterdir())
+
+
+def test_a_bad_upload_is_explained_in_its_owners_language(signed_in, admin):
+    client = signed_in(admin)
+    client.cookies["django_language"] = "ar"
+    job_page = upload(client, "text,offensive\nنص,ربما\n")
+    work()
+    assert "posts.csv، السطر 2" in client.get(job_page).text
+    assert not Source.objects.exists()
+
+
+def test_only_a_cancelled_uploads_file_is_discarded(signed_in, admin, tmp_path):
+    client = signed_in(admin)
+    client.post(upload(client, "text\nأول\n") + "cancel/")
+    upload(client, "text\nثان\n")
+    for path in (tmp_path / "uploads").iterdir():
+        os.utime(path, (0, 0))
+    discard_abandoned()
+    assert [path.read_text() for path in (tmp_path / "uploads").iterdir()] == ["text\nثان\n"]
+
+
+def test_an_oversized_upload_is_refused_unread(signed_in, admin):
+    response = signed_in(admin).post("/sources/import/", CONTENT_LENGTH=str(2**30))
+    assert (response.status_code, response.text) == (
+        413,
+        "The file is larger than 256 MB. Split it.",
+    )

@@ -1,0 +1,61 @@
+import json
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support import ROOT, SAMPLE
+
+
+def test_import_train_evaluate_and_score_with_no_server(home):
+    assert "600 posts added" in home.run("import_posts", SAMPLE, "--source", "أخبار")
+    assert "Version 1 (fast) is live" in home.run("train", "--recipe", "fast", "--target", "أخبار")
+    report = json.loads(home.run("evaluate", "--source", "أخبار", "--json"))["tasks"]["offensive"]
+    assert report["n"] == sum(map(sum, report["confusion"])) and report["macro_f1"] > 0.75
+    lines = [json.loads(line) for line in home.run("score", SAMPLE).splitlines()]
+    assert [line["id"] for line in lines] == [str(number) for number in range(1, 601)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["train"], "no labelled posts"),
+        (["score", SAMPLE], "no model yet"),
+        (["import_posts", ROOT / "tests", "--source", "x"], "Is a directory"),
+    ],
+)
+def test_a_failure_gives_its_cause_and_no_traceback(home, arguments, cause):
+    done = home.attempt(*arguments)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert cause in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("broken", ["home", "home/ghirbal.sqlite3"])
+def test_an_unusable_home_is_explained(home, tmp_path, broken):
+    (tmp_path / broken).parent.mkdir(exist_ok=True)
+    (tmp_path / broken).write_text("something else entirely " * 100)
+    done = home.attempt("train")
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+
+
+def test_commands_may_start_together_on_an_empty_home(home):
+    with ThreadPoolExecutor() as pool:
+        outputs = list(
+            pool.map(lambda _: home.run("import_posts", SAMPLE, "--source", "feed"), "abc")
+        )
+    assert sorted(output.split()[1] for output in outputs) == ["0", "0", "600"]
+
+
+def test_the_library_manuals_example_runs(tmp_path):
+    [code] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.DOTALL)
+    (tmp_path / "posts.tsv").write_bytes(SAMPLE.read_bytes())
+    output = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    assert "'flags': {'offensive': True}" in output
+
+
+@pytest.mark.parametrize("name", ["DATABASE_URL", "GHIRBAL_TIME_ZONE"])
+def test_a_wrong_setting_is_explained(home, name):
+    home.variables[name] = "nonsense"
+    assert home.attempt("train").stderr.startswith("A setting is wrong")
