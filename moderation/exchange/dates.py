@@ -1,8 +1,10 @@
-from datetime import UTC, datetime
+import re
+from datetime import UTC, datetime, timedelta
 
 from dateutil import parser
 from django.utils import timezone
 
+_EXCEL_DAYS = re.compile(r"[3-5]\d{4}(\.\d+)?")
 _TWO_GUESSES = ((False, datetime(2001, 1, 1)), (True, datetime(2002, 2, 2)))
 
 
@@ -21,6 +23,8 @@ def read_time(text: str) -> datetime | None:
 
 
 def _parse(text: str) -> datetime | None:
+    if _EXCEL_DAYS.fullmatch(text):
+        return datetime(1899, 12, 30) + timedelta(seconds=round(float(text) * 86400))
     try:
         return datetime.fromisoformat(text)
     except ValueError:

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_noop
 
 from moderation.common.batches import BATCH, batches
 from moderation.common.errors import Refused
+from moderation.exchange.collisions import refuse_reused_ids
 from moderation.exchange.files import File
 from moderation.exchange.reading import Entry, Layout, identify, read_entries
 from moderation.jobs.models import Job
@@ -58,6 +59,8 @@ def read_upload(
     if len(blank) == len(entries):
         raise file.refuse(_("The file holds no posts."))
     entries = identify(file, [entry for entry in entries if entry.post.text]) + blank
+    if existing := Source.objects.filter(name=source).first():
+        refuse_reused_ids(file, [entry for entry in entries if entry.post.text], existing)
     use = Source.Use.AUXILIARY if auxiliary else ""
     return Delivery(source, Source.Kind.UPLOAD, entries, use, {"reviewed": reviewed})
 

@@ -18,7 +18,7 @@ def main() -> None:
     hold_lifeline()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    arguments = sys.argv[1:]
+    arguments = _keep_columns_whole(sys.argv[1:])
     try:
         if arguments in (["--version"], ["version"]):
             print(version("ghirbal"))
@@ -36,6 +36,14 @@ def main() -> None:
         sys.exit(f"Cannot use the database: {error}")
     except OSError as error:
         sys.exit(str(error))
+
+
+def _keep_columns_whole(arguments: list[str]) -> list[str]:
+    """argparse would take the list in `--columns -,text` for another option."""
+    if "--columns" not in arguments[:-1]:
+        return arguments
+    at = arguments.index("--columns")
+    return [*arguments[:at], f"--columns={arguments[at + 1]}", *arguments[at + 2 :]]
 
 
 def _set_up() -> None:

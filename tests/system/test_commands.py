@@ -40,6 +40,11 @@ def test_an_unusable_home_is_explained(home, tmp_path, broken):
     assert done.returncode == 1 and "Traceback" not in done.stderr
 
 
+def test_the_first_column_can_be_skipped(home, tmp_path):
+    (file := tmp_path / "posts.csv").write_text("1,صباح الخير\n")
+    assert "1 posts added" in home.run("import_posts", file, "--columns", "-,text", "--source", "a")
+
+
 def test_commands_may_start_together_on_an_empty_home(home):
     with ThreadPoolExecutor() as pool:
         outputs = list(

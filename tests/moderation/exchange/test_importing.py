@@ -1,4 +1,5 @@
 import os
+from contextlib import nullcontext
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -85,3 +86,26 @@ def test_an_oversized_upload_is_refused_unread(signed_in, admin):
         413,
         "The file is larger than 256 MB. Split it.",
     )
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "is_edit"),
+    [
+        ("1,صباح الخير لكم\n2,مساء النور لكم\n3,ليلة سعيدة لكم\n", [], True),
+        ("1,كلام آخر\n", [], True),
+        ("1,كلام آخر\n", ["--split", "test"], False),
+        ("1,كلام آخر\n2,خبر جديد\n3,رأي مختلف\n", [], False),
+    ],
+)
+def test_a_file_that_reuses_ids_is_not_taken_for_edits(tmp_path, rows, options, is_edit):
+    file = tmp_path / "posts.csv"
+    file.write_text("id,text\n1,صباح الخير\n2,مساء النور\n3,ليلة سعيدة\n")
+    command("import_posts", file, "--source", "feed", "--split", "train")
+    file.write_text("id,text\n" + rows)
+    with (
+        nullcontext()
+        if is_edit
+        else pytest.raises(CommandError, match="line 2: The id “1” belongs")
+    ):
+        command("import_posts", file, "--source", "feed", *options)
+    assert Post.objects.filter(revision=2).exists() == is_edit

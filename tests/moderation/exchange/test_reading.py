@@ -190,6 +190,7 @@ def test_a_huge_file_is_refused_unread(tmp_path):
         "3/25/2024",
         "Mon Mar 25 00:00:00 +0000 2024",
         "1711324800000",
+        "45376",
     ],
 )
 def test_usual_spellings_of_a_time(text):
