@@ -14,9 +14,18 @@ from moderation.jobs.models import Queue, Worker
 GONE_AFTER = timedelta(seconds=15)
 
 
+def _name(queue: str, pid: int) -> str:
+    return f"{queue}@{socket.gethostname()}:{pid}"
+
+
+def forget(queue: str, pid: int) -> None:
+    """For a worker on this machine that is known to have stopped."""
+    Worker.objects.filter(name=_name(queue, pid)).delete()
+
+
 @contextmanager
 def present(queue: str) -> Iterator[None]:
-    name = f"{queue}@{socket.gethostname()}:{os.getpid()}"
+    name = _name(queue, os.getpid())
 
     def check_in() -> None:
         Worker.objects.update_or_create(
@@ -28,7 +37,7 @@ def present(queue: str) -> Iterator[None]:
         with beating(check_in):
             yield
     finally:
-        Worker.objects.filter(name=name).delete()
+        forget(queue, os.getpid())
 
 
 def unserved_queues(*, since: datetime | None = None) -> list[Queue]:

@@ -41,6 +41,9 @@ class Supervisor:
             start_new_session=True,
         )
 
+    def pids(self) -> dict[tuple[str, ...], int]:
+        return {command: child.pid for command, child in self._children.items()}
+
     def stopped(self) -> list[tuple[str, ...]]:
         return [command for command, child in self._children.items() if child.poll() is not None]
 

@@ -45,6 +45,7 @@ def test_a_first_start_prints_a_sign_in_once_and_ctrl_c_stops_everything(home):
             c.laddr.ip for p in processes for c in p.net_connections() if c.status == "LISTEN"
         }
     assert (server.process.returncode, listening) == (0, {"127.0.0.1"})
+    assert query(home, "SELECT * FROM jobs_worker") == []
     assert len(processes) >= 5 and all_gone(processes)
     assert "Traceback" not in server.output
     for name in (".", "secret_key", "ghirbal.sqlite3"):
