@@ -30,7 +30,9 @@ def route(*, scored: set[int], flagged: Mapping[int, float]) -> None:
 
 def posts_in(state: str) -> QuerySet[Post]:
     """The likeliest first, then the oldest."""
-    posts = Post.objects.filter(queue_item__state=state).select_related("source", "prediction")
+    posts = Post.objects.filter(queue_item__state=state).select_related(
+        "source", "prediction", "queue_item"
+    )
     return posts.order_by("-queue_item__priority", "queue_item__post")
 
 
@@ -39,8 +41,11 @@ def next_post(*, user: User, state: str, skipped: Collection[int] = ()) -> Post 
     return leases.take_first(posts=posts, user=user, purpose=PURPOSE)
 
 
+def sizes() -> dict[str, int]:
+    return {state.value: QueueItem.objects.filter(state=state).count() for state in OPEN}
+
+
 def summary(user: User) -> dict[str, int]:
     midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
-    counts = {state.value: QueueItem.objects.filter(state=state).count() for state in OPEN}
     today = Decision.objects.standing().filter(user=user, created_at__gte=midnight)
-    return counts | {"today": today.count()}
+    return sizes() | {"today": today.count()}

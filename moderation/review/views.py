@@ -55,15 +55,12 @@ def one_post(request: Request, pk: int) -> HttpResponse:
 def _render(
     request: Request, post: Post | None, picked: str, context: dict[str, Any]
 ) -> HttpResponse:
-    context |= {"post": post, "counts": queue.summary(request.user)}
+    context |= {"post": post, "counts": queue.sizes()}
     if post:
         prediction = getattr(post, "prediction", None)
         scored = [prediction.version_id, prediction.scores] if prediction else [None, {}]
         context |= {
             "opinions": opinions(post, list(Task.objects.all())),
-            "escalated": QueueItem.objects.filter(
-                post=post, state=QueueItem.State.ESCALATED
-            ).exists(),
             "shown": signing.dumps([str(uuid4()), picked, *scored], salt=f"shown:{post.pk}"),
         }
     return render(request, "review/desk.html", context)

@@ -101,3 +101,13 @@ def test_a_source_can_be_taken_out_of_the_queue(signed_in, admin, form):
 def test_catching_up_starts_no_job_when_all_is_scored():
     scoring.catch_up()
     assert not Job.objects.active().exists()
+
+
+def test_an_escalated_post_cannot_be_escalated_again(signed_in, moderator, only_post):
+    client, button = signed_in(moderator), 'value="escalate"'
+    desk = client.get("/review/")
+    assert button in desk.text
+    answer(client, desk, "escalate")
+    for path in ("/review/escalated/", f"/review/{only_post.pk}/"):
+        page = client.get(path)
+        assert page.context["post"] == only_post and button not in page.text
