@@ -9,9 +9,8 @@ from benchmarks.harness import Home
 
 
 def figures(home: Home, source: str, split: str) -> str:
-    tasks = json.loads(home.run("evaluate", "--source", source, "--split", split, "--json"))[
-        "tasks"
-    ]
+    output = home.run("evaluate", "--source", source, "--split", split, "--json")
+    tasks = json.loads(output)["tasks"]
     cells = [f"{tasks['offensive']['n']:,}", str(tasks["offensive"]["trained_on"])]
     for key in ("offensive", "hate"):
         low, high = (100 * end for end in tasks[key]["macro_f1_interval"])

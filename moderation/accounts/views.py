@@ -12,7 +12,7 @@ from moderation.accounts import services
 from moderation.accounts.access import Can, Request, allow
 from moderation.accounts.forms import EditPersonForm, NewPersonForm
 from moderation.accounts.models import User
-from moderation.common.errors import Refused
+from moderation.common.forms import refusal_shown_on
 
 
 class ChangePassword(SuccessMessageMixin, PasswordChangeView):  # type: ignore[type-arg]
@@ -25,12 +25,10 @@ class ChangePassword(SuccessMessageMixin, PasswordChangeView):  # type: ignore[t
 def people(request: Request) -> HttpResponse:
     form = NewPersonForm(request.POST or None)
     if form.is_valid():
-        try:
+        with refusal_shown_on(form):
             services.create_user(**form.cleaned_data)
             messages.success(request, _("The person was added."))
             return redirect("people")
-        except Refused as error:
-            form.add_error(None, str(error))
     everyone = User.objects.order_by("-is_active", "username")
     return render(request, "accounts/people.html", {"people": everyone, "form": form})
 
@@ -41,11 +39,8 @@ def person(request: Request, pk: int) -> HttpResponse:
     initial = {"roles": user.roles, "is_active": user.is_active}
     form = EditPersonForm(request.POST or None, initial=initial)
     if form.is_valid():
-        try:
+        with refusal_shown_on(form):
             services.update_user(user=user, **form.cleaned_data)
-        except Refused as error:
-            form.add_error(None, str(error))
-        else:
             messages.success(request, _("Saved."))
             if user != request.user:
                 return redirect("people")

@@ -115,8 +115,7 @@ _ALL = [
         ),
         {
             "off": _binary("offensive", "OFF", "NOT_OFF"),
-            "hs": {"NOT_HS": {"hate": NO}}
-            | {code: {"hate": YES, "hate_target": to} for code, to in HATE_CODES.items()},
+            "hs": {"NOT_HS": {"hate": NO}} | HATE_CODES,
             "vlg": _binary("vulgar", "VLG", "NOT_VLG"),
             "vio": _binary("violent", "VIO", "NOT_VIO"),
         },

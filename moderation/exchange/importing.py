@@ -15,7 +15,7 @@ from moderation.exchange.collisions import refuse_reused_ids
 from moderation.exchange.files import File
 from moderation.exchange.reading import Entry, Layout, identify, read_entries
 from moderation.jobs.models import Job
-from moderation.jobs.runner import Result, Run, Watch, run_here, see_to
+from moderation.jobs.runner import Result, Run, Watch, run_here
 from moderation.labels import services as labels
 from moderation.learning.versions import live_version
 from moderation.posts import services as posts
@@ -58,11 +58,11 @@ def read_upload(
     blank = [entry for entry in entries if not entry.post.text]
     if len(blank) == len(entries):
         raise file.refuse(_("The file holds no posts."))
-    entries = identify(file, [entry for entry in entries if entry.post.text]) + blank
+    filled = identify(file, [entry for entry in entries if entry.post.text])
     if existing := Source.objects.filter(name=source).first():
-        refuse_reused_ids(file, [entry for entry in entries if entry.post.text], existing)
+        refuse_reused_ids(file, filled, existing)
     use = Source.Use.AUXILIARY if auxiliary else ""
-    return Delivery(source, Source.Kind.UPLOAD, entries, use, {"reviewed": reviewed})
+    return Delivery(source, Source.Kind.UPLOAD, filled + blank, use, {"reviewed": reviewed})
 
 
 def store(run: Run, deliveries: Sequence[Delivery]) -> Result:
@@ -72,9 +72,8 @@ def store(run: Run, deliveries: Sequence[Delivery]) -> Result:
         source = _source_for(delivery)
         filled = [entry for entry in delivery.entries if entry.post.text]
         counts = Counter({"blank": len(delivery.entries) - len(filled)})
-        for batch in batches(
-            filled, BATCH // 2 if any(entry.labels for entry in filled) else BATCH
-        ):
+        has_labels = any(entry.labels for entry in filled)  # they about double a batch's work
+        for batch in batches(filled, BATCH // 2 if has_labels else BATCH):
             run.report(gettext_noop("Storing posts"), done / total)
             counts.update(_store_batch(source, batch, run.job))
             done += len(batch)
@@ -85,12 +84,11 @@ def store(run: Run, deliveries: Sequence[Delivery]) -> Result:
     return {"imports": reports}
 
 
-def store_here(kind: Job.Kind, deliveries: Sequence[Delivery], *, watch: Watch) -> list[Result]:
-    """For commands. Returns a report for each delivery."""
-    result = run_here(kind, work=lambda run: store(run, deliveries), watch=watch)
-    if live_version():
-        see_to(Job.Kind.SCORE, watch=watch)
-    return list(result["imports"])
+def store_here(kind: Job.Kind, delivery: Delivery, *, watch: Watch) -> Result:
+    """For commands. Returns the delivery's report."""
+    result = run_here(kind, work=lambda run: store(run, [delivery]), watch=watch)
+    report: Result = result["imports"][0]
+    return report
 
 
 def _source_for(delivery: Delivery) -> Source:

@@ -25,7 +25,7 @@ _ABOUT = {
 def load(*, watch: Watch) -> None:
     entries = read_entries(File.at(FILE), Layout())
     delivery = importing.Delivery("sample", Source.Kind.SAMPLE, entries, if_new=_ABOUT)
-    importing.store_here(Job.Kind.IMPORT, [delivery], watch=watch)
+    importing.store_here(Job.Kind.IMPORT, delivery, watch=watch)
 
 
 def set_up(*, watch: Watch) -> None:

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from moderation.accounts.access import Can, Request, allow
-from moderation.common.errors import Refused
+from moderation.common.forms import refusal_shown_on
 from moderation.exchange import corpus_import, sample, uploads
 from moderation.exchange.corpora import CORPORA, STARTER
 from moderation.exchange.forms import ImportForm, SourceForm
@@ -31,11 +31,8 @@ def source_detail(request: Request, pk: int) -> HttpResponse:
     source = get_object_or_404(Source, pk=pk)
     form = SourceForm(request.POST or None, initial=vars(source))
     if form.is_valid():
-        try:
+        with refusal_shown_on(form):
             posts.update_source(source=source, **form.cleaned_data)
-        except Refused as error:
-            form.add_error(None, str(error))
-        else:
             jobs.enqueue(Job.Kind.SCORE)
             messages.success(request, _("Saved."))
             return redirect("source", pk)
@@ -64,12 +61,9 @@ def source_detail(request: Request, pk: int) -> HttpResponse:
 def import_file(request: Request) -> HttpResponse:
     form = ImportForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        try:
-            return redirect(
-                "job", uploads.request_import(user=request.user, **form.cleaned_data).pk
-            )
-        except Refused as error:
-            form.add_error(None, str(error))
+        with refusal_shown_on(form):
+            job = uploads.request_import(user=request.user, **form.cleaned_data)
+            return redirect("job", job.pk)
     sources = Source.objects.filter(kind=Source.Kind.UPLOAD).order_by("name")
     return render(request, "exchange/import.html", {"form": form, "sources": sources})
 

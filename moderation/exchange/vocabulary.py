@@ -66,13 +66,9 @@ _WORDS = {
     "vulgar": "vulgar|vlg|بذيء|بذاءة",
     "violent": "violent|vio|عنيف|عنف",
 }
-HATE_CODES = dict(
-    zip(
-        ("HS1", "HS2", "HS3", "HS4", "HS5", "HS6"),
-        ("race", "religion", "ideology", "disability", "social_class", "gender"),
-        strict=True,
-    )
-)
+_TARGETS = ("race", "religion", "ideology", "disability", "social_class", "gender")
+HATE_CODES = {f"HS{n}": {"hate": YES, "hate_target": to} for n, to in enumerate(_TARGETS, 1)}
+_FOLDED_HATE_CODES = {fold(code): said for code, said in HATE_CODES.items()}
 
 
 def words_for(task: Task) -> set[str]:
@@ -92,7 +88,7 @@ def own_values(task: Task) -> dict[str, dict[str, str]]:
     values = {word: {key: YES} for word in words_for(task)}
     values |= {fold(no) + word: {key: NO} for word in values for no in ("not", "non", "غير", "ليس")}
     if key == "hate":
-        values |= {fold(code): {key: YES, "hate_target": to} for code, to in HATE_CODES.items()}
+        values |= _FOLDED_HATE_CODES
     return values
 
 
@@ -101,7 +97,7 @@ def meanings(task: Task) -> Meanings:
     if task.is_binary:
         values |= {name: {task.key: to} for to, names in _COMMON.items() for name in _folded(names)}
     elif task.key == "hate_target":
-        values |= {fold(code): {"hate": YES, task.key: to} for code, to in HATE_CODES.items()}
+        values |= _FOLDED_HATE_CODES
         values[fold("NOT_HS")] = {"hate": NO}
     return values | own_values(task)
 

@@ -16,9 +16,8 @@ def prepare() -> None:
     """Call before using the broker. Processes that create its tables at once would collide."""
     if not settings.BROKER_FILE:
         return
-    from kombu.transport.sqlalchemy import (
-        Transport,
-    )  # slow to import, and most commands send nothing
+    # Slow to import, and most commands send nothing.
+    from kombu.transport.sqlalchemy import Transport
 
     Transport.polling_interval = 0.2  # as an option it would reach SQLAlchemy, which rejects it
     with FileLock(settings.HOME / "broker.lock"):

@@ -16,6 +16,9 @@ class JobQuerySet(models.QuerySet["Job"]):
     def active(self) -> "JobQuerySet":
         return self.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
 
+    def awaiting_worker(self) -> "JobQuerySet":
+        return self.filter(state=Job.State.QUEUED, attached=False).order_by("pk")
+
 
 class Job(models.Model):
     """The truth about a piece of background work. A broker message carries only its id."""

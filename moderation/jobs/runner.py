@@ -35,6 +35,7 @@ class Run:
 
     def __init__(self, job: Job, watch: Watch | None = None) -> None:
         self.job = job
+        self.following: list[Job.Kind] = []
         self._watch = watch
         self._step, self._reported_at = "", 0.0
         # Matches nothing once the job has been given up for dead and claimed again.
@@ -56,8 +57,10 @@ class Run:
             time.sleep(_POLLING_GAP)
 
     def follow_with(self, kind: Job.Kind) -> None:
-        """Queue the next job. A command does that itself, in case no worker is running."""
-        if not self.job.attached:
+        """Queue the next job. A command's is held for `run_here`, as there may be no worker."""
+        if self.job.attached:
+            self.following.append(kind)
+        else:
             services.enqueue(kind)
 
 
@@ -110,23 +113,24 @@ def run_queued(job_id: int) -> None:
 def run_here(
     kind: Job.Kind, *, params: Result | None = None, work: Work | None = None, watch: Watch
 ) -> Result:
-    """In a command: take a turn on the queue, do the work, and raise its failure, if any."""
+    """In a command: take a turn on the queue, do the work, and raise its failure, if any.
+
+    A job that follows is left to its worker or, if there is none, done here too.
+    """
     job = services.create(kind, params=params or {}, attached=True, heartbeat_at=timezone.now())
     try:
-        claimed = _wait_for_turn(job, watch)
-        return _execute(Run(claimed, watch), work or _handler(kind))
+        run = Run(_wait_for_turn(job, watch), watch)
+        result = _execute(run, work or _handler(kind))
     except Cancelled:
         raise Refused(_("The job was cancelled.")) from None
     finally:
         services.cancel(job=job)  # if it never started
-
-
-def see_to(kind: Job.Kind, *, watch: Watch) -> None:
-    """In a command: leave a job to its worker or, if there is none, do it now."""
-    if QUEUE_OF[kind] in workers.unserved_queues():
-        run_here(kind, watch=watch)
-    else:
-        services.enqueue(kind)
+    for following in run.following:
+        if QUEUE_OF[following] in workers.unserved_queues():
+            run_here(following, watch=watch)
+        else:
+            services.enqueue(following)
+    return result
 
 
 def _wait_for_turn(job: Job, watch: Watch) -> Job:

@@ -31,7 +31,7 @@ def enqueue(
     kind: Job.Kind, *, params: dict[str, Any] | None = None, user: User | None = None
 ) -> Job:
     """Ask a worker for something. If the same request is waiting already, that job serves."""
-    waiting = Job.objects.filter(kind=kind, state=Job.State.QUEUED, attached=False)
+    waiting = Job.objects.awaiting_worker().filter(kind=kind)
     job = next((job for job in waiting if job.params == (params or {})), None)
     if job is None:
         job = create(kind, params=params or {}, created_by=user)
@@ -52,8 +52,7 @@ def send(job: Job) -> None:
 
 def send_next(queue: str) -> None:
     """Wake the oldest waiting job, whose message may have come while the queue was busy."""
-    waiting = Job.objects.filter(queue=queue, state=Job.State.QUEUED, attached=False)
-    if job := waiting.order_by("pk").first():
+    if job := Job.objects.awaiting_worker().filter(queue=queue).first():
         send(job)
 
 
@@ -85,10 +84,8 @@ def sweep() -> None:
     recover_stale()
     now = timezone.now()
     busy = Job.objects.filter(state=Job.State.RUNNING).values("queue")
-    undelivered = Job.objects.filter(
-        Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER), state=Job.State.QUEUED, attached=False
-    )
-    for job in undelivered.exclude(queue__in=busy).order_by("pk"):
+    undelivered = Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER)
+    for job in Job.objects.awaiting_worker().filter(undelivered).exclude(queue__in=busy):
         send(job)
     Job.objects.filter(kind=Job.Kind.SCORE, finished_at__lt=now - timedelta(days=7)).delete()
     Worker.objects.filter(seen_at__lt=now - timedelta(hours=1)).delete()

@@ -5,6 +5,7 @@ from django.utils.translation import get_language, gettext
 from django.utils.translation import gettext_lazy as _
 
 from classifiers import data
+from moderation.common.retraction import RetractableQuerySet
 from moderation.posts.models import Picked, Post, Source
 
 UNSURE = ""
@@ -82,6 +83,8 @@ class Annotation(Valued):
     retracts = models.OneToOneField("self", models.CASCADE, null=True, related_name="retraction")
     job = models.ForeignKey("jobs.Job", models.PROTECT, null=True)  # the import that brought it
     created_at = models.DateTimeField(default=timezone.now)
+
+    objects = RetractableQuerySet.as_manager()
 
 
 class Label(Valued):

@@ -68,7 +68,7 @@ def _resolve_task(answers: list[Answer]) -> Resolved | None:
 
 def refresh(post_ids: Collection[int]) -> None:
     """Derive these posts' labels again. Call it in the transaction that annotated them."""
-    standing = Annotation.objects.filter(post__in=post_ids, retracts=None, retraction=None)
+    standing = Annotation.objects.standing().filter(post__in=post_ids)
     answers = defaultdict(list)
     for post_id, *fields in standing.order_by("pk").values_list("post", *Answer._fields):
         answers[post_id].append(Answer._make(fields))

@@ -76,12 +76,9 @@ def retract(*, annotations: Collection[Annotation], user: User) -> None:
 @transaction.atomic
 def import_labels(*, labels: Mapping[int, Answers], job: Job | None = None) -> int:
     """Record one batch of labels, by post. Returns how many were new or changed."""
-    earlier = Annotation.objects.filter(
-        post__in=labels, basis=Basis.IMPORTED, retracts=None, retraction=None
-    ).order_by("pk")
-    latest = {
-        (post, key): value for post, key, value in earlier.values_list("post", "task", "value")
-    }
+    earlier = Annotation.objects.standing().filter(post__in=labels, basis=Basis.IMPORTED)
+    recorded = earlier.order_by("pk").values_list("post", "task", "value")
+    latest = {(post, key): value for post, key, value in recorded}
     origin = {
         "basis": Basis.IMPORTED.value,
         "picked": Picked.IMPORTED.value,

@@ -18,7 +18,7 @@ from moderation.posts.models import Post, Source, Split
 
 # The sample drops out once some task has this many real training posts, and of its rarer class.
 REAL_POSTS, REAL_PER_CLASS = 300, 30
-# Fewer than this in a class set a worse threshold than other sources' posts do.
+# A threshold from only a few posts is noisy, so below this every source helps to set it.
 TUNING_PER_CLASS = 25
 
 TunedOn = Literal["target", "all", "reviewed"]
@@ -115,9 +115,8 @@ def _tuning_rows(
     task: data.Task, labels: Ints, groups: Ints, fair: Mask, in_target: Mask
 ) -> tuple[TunedOn, Mask]:
     """Reviewed posts are mostly flagged ones, so they tune only when nothing else can."""
-    if can_learn(
-        class_counts(task, labels[rows := fair & in_target], groups[rows]), TUNING_PER_CLASS
-    ):
+    rows = fair & in_target
+    if can_learn(class_counts(task, labels[rows], groups[rows]), TUNING_PER_CLASS):
         return "target", rows
     if can_learn(class_counts(task, labels[fair], groups[fair])):
         return "all", fair

@@ -14,7 +14,7 @@ from moderation.accounts.models import User
 from moderation.common.errors import Refused
 from moderation.jobs import services as jobs
 from moderation.jobs.models import Job
-from moderation.jobs.runner import Result, Run, Watch, run_here, see_to
+from moderation.jobs.runner import Result, Run, Watch, run_here
 from moderation.learning import dataset, evaluation, versions
 from moderation.learning.models import ModelVersion
 from moderation.posts.models import Source
@@ -34,7 +34,6 @@ def train_here(
     *, recipe: str = DEFAULT_RECIPE, target: str = "", seed: int = 0, watch: Watch
 ) -> ModelVersion:
     result = run_here(Job.Kind.TRAIN, params=_checked(recipe, target, seed), watch=watch)
-    see_to(Job.Kind.SCORE, watch=watch)
     return ModelVersion.objects.get(pk=result["version"])
 
 

@@ -38,4 +38,3 @@ def promote(*, version: ModelVersion) -> None:
         list(ModelVersion.objects.select_for_update(no_key=True).order_by("pk").values("pk"))
         ModelVersion.objects.filter(is_live=True).update(is_live=False)
         ModelVersion.objects.filter(pk=version.pk).update(is_live=True)
-    version.is_live = True

@@ -29,7 +29,7 @@ def model(request: Request, pk: int | None = None) -> HttpResponse:
     last_run = Job.objects.filter(kind=Job.Kind.TRAIN).order_by("-pk").first()
     context: dict[str, Any] = {
         "version": version,
-        "versions": ModelVersion.objects.select_related("created_by").order_by("-pk")[:20],
+        "versions": ModelVersion.objects.order_by("-pk")[:20],
         "gold_sets": gold_sets,
         "gold_set": gold_set,
         "job": last_run if last_run and last_run.state != Job.State.DONE else None,

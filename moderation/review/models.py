@@ -3,6 +3,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from moderation.common.retraction import RetractableQuerySet
 from moderation.labels.models import Annotation
 from moderation.learning.models import ModelVersion
 from moderation.posts.models import Picked, Post
@@ -28,11 +29,6 @@ class QueueItem(models.Model):
 
     def __str__(self) -> str:
         return f"post {self.post_id}: {self.state}"
-
-
-class DecisionQuerySet(models.QuerySet["Decision"]):
-    def standing(self) -> "DecisionQuerySet":
-        return self.filter(retracts=None, retraction=None)
 
 
 class Decision(models.Model):
@@ -61,7 +57,7 @@ class Decision(models.Model):
     token = models.UUIDField(unique=True, null=True)  # of its form, so that a resend counts once
     created_at = models.DateTimeField(default=timezone.now)
 
-    objects = DecisionQuerySet.as_manager()
+    objects = RetractableQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"{self.action} post {self.post_id}"

@@ -20,6 +20,6 @@ class Command(commands.Command):
     def handle(self, *, name: str, folder: Path | None, auxiliary: bool, **options: Any) -> None:
         corpus = CORPORA[name]
         delivery = read_corpus(corpus, folder, auxiliary=auxiliary)
-        [report] = importing.store_here(Job.Kind.CORPUS, [delivery], watch=self.note)
+        report = importing.store_here(Job.Kind.CORPUS, delivery, watch=self.note)
         self.stdout.write(importing.describe(report))
         self.stdout.write(f"Credit: {corpus.credit}\nTerms: {corpus.terms}")

@@ -46,5 +46,5 @@ class Command(commands.Command):
     def handle(self, *, file: Path, source: str, auxiliary: bool, **options: Any) -> None:
         layout = Layout(options["columns"], options["split"], dict(options["labels"]))
         delivery = importing.read_upload(File.at(file), layout, source=source, auxiliary=auxiliary)
-        [report] = importing.store_here(Job.Kind.IMPORT, [delivery], watch=self.note)
+        report = importing.store_here(Job.Kind.IMPORT, delivery, watch=self.note)
         self.stdout.write(importing.describe(report))
