@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 CATALOGUES := $(wildcard moderation/locale/*/LC_MESSAGES/*.po)
+# Each build of torch pins its own GPU libraries, so the lock names neither.
+ANY_TORCH_BUILD := sed -E -e 's/^(torch==[0-9.]+).*/\1/' -e '/^(nvidia-|cuda-|triton=)/d'
 
 .PHONY: install run test test-all lint lock messages
 
@@ -28,11 +30,11 @@ lint: install
 	GHIRBAL_HOME=.mypy_cache/home $(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Pins the newest versions that pyproject.toml allows.
+# Pins the newest versions that pyproject.toml allows, but for torch.
 lock:
 	$(PYTHON) -m venv --clear .venv/lock
-	.venv/lock/bin/pip install --quiet --editable '.[dev]'
-	.venv/lock/bin/pip freeze --exclude-editable > requirements.lock
+	.venv/lock/bin/pip install --quiet --editable '.[dev]' torch==2.13.0
+	.venv/lock/bin/pip freeze --exclude-editable | $(ANY_TORCH_BUILD) > requirements.lock
 	rm -r .venv/lock
 
 # Adds new strings to the Arabic catalogue. Needs gettext.
