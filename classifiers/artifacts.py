@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from hashlib import sha256
+from hashlib import file_digest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, cast
@@ -16,12 +16,12 @@ from safetensors import SafetensorError
 
 from classifiers import models
 from classifiers.classifier import Classifier, Head
-from classifiers.data import Task
+from classifiers.data import Arrays, Task
 from classifiers.ensemble.calibration import Calibrator
 from classifiers.errors import ClassifierError, UnreadableModel
-from classifiers.models.contract import Arrays
+from classifiers.packing import nest, save_arrays, under
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 ARRAYS = "arrays.safetensors"
 
@@ -31,18 +31,16 @@ def save(classifier: Classifier, folder: str | Path) -> None:
     folder = Path(folder)
     if folder.exists():
         raise FileExistsError(f"{folder} exists already.")
-    arrays: Arrays = {"trained_on": classifier.trained_on}
+    arrays: Arrays = {"trained_on": classifier.trained_on, "tuned_on": classifier.tuned_on}
     for name, (_, model) in classifier.members.items():
-        arrays |= {f"members/{name}/{key}": array for key, array in model.arrays().items()}
+        arrays |= nest(f"members/{name}", model.arrays())
     for task, head in classifier.heads.items():
         arrays[f"stacks/{task.key}"] = head.stack.weights
         arrays |= {f"voters/{task.key}/{name}": v.weights for name, v in head.voters.items()}
-    blob = safetensors.numpy.save({key: np.ascontiguousarray(a) for key, a in arrays.items()})
     manifest = {
         "format": FORMAT,
         "recipe": classifier.recipe,
         "seed": classifier.seed,
-        "sha256": sha256(blob).hexdigest(),
         "tasks": [
             {"key": task.key, "classes": task.classes, "threshold": head.threshold}
             for task, head in classifier.heads.items()
@@ -52,29 +50,31 @@ def save(classifier: Classifier, folder: str | Path) -> None:
             for name, (registered, model) in classifier.members.items()
         ],
         "out_of_fold": classifier.out_of_fold,
+        "findings": classifier.findings,
     }
     folder.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder.parent, prefix=".saving-") as scratch:
         draft = Path(scratch, "model")
         draft.mkdir()
-        for name, content in ((ARRAYS, blob), (MANIFEST, json.dumps(manifest, indent=1).encode())):
-            with (draft / name).open("wb") as file:
-                file.write(content)
-                file.flush()
+        save_arrays(arrays, draft / ARRAYS)
+        manifest["sha256"] = _digest(draft / ARRAYS)
+        (draft / MANIFEST).write_text(json.dumps(manifest, indent=1))
+        for name in (ARRAYS, MANIFEST):
+            with (draft / name).open("rb") as file:
                 os.fsync(file.fileno())
         draft.rename(folder)
 
 
 def load(folder: str | Path) -> Classifier:
     with _reading(folder):
-        manifest, blob = _read(Path(folder))
-        return _assemble(manifest, safetensors.numpy.load(blob))
+        manifest = _checked_manifest(Path(folder))
+        return _assemble(manifest, safetensors.numpy.load_file(Path(folder, ARRAYS)))
 
 
 def check(folder: str | Path) -> None:
     """Raise `UnreadableModel` unless the files are whole. It imports no model's libraries."""
     with _reading(folder):
-        _read(Path(folder))
+        _checked_manifest(Path(folder))
 
 
 @contextmanager
@@ -85,24 +85,25 @@ def _reading(folder: str | Path) -> Iterator[None]:
         raise UnreadableModel(f"Cannot load the model in {folder}: {error}") from error
 
 
-def _read(folder: Path) -> tuple[dict[str, Any], bytes]:
-    manifest = json.loads((folder / MANIFEST).read_bytes())
+def _checked_manifest(folder: Path) -> dict[str, Any]:
+    manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
     if manifest["format"] > FORMAT:
         raise ClassifierError(f"its format, {manifest['format']}, needs a newer Ghirbal")
-    blob = (folder / ARRAYS).read_bytes()
-    if sha256(blob).hexdigest() != manifest["sha256"]:
+    if _digest(folder / ARRAYS) != manifest["sha256"]:
         raise ClassifierError(f"{ARRAYS} is damaged")
-    return manifest, blob
+    return manifest
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
 
 
 def _assemble(manifest: dict[str, Any], arrays: Arrays) -> Classifier:
-    def under(prefix: str) -> Arrays:
-        return {key.removeprefix(prefix): a for key, a in arrays.items() if key.startswith(prefix)}
-
     heads = {
         Task(entry["key"], tuple(entry["classes"])): Head(
             Calibrator(arrays[f"stacks/{entry['key']}"]),
-            {name: Calibrator(a) for name, a in under(f"voters/{entry['key']}/").items()},
+            {name: Calibrator(a) for name, a in under(f"voters/{entry['key']}", arrays).items()},
             entry["threshold"],
         )
         for entry in manifest["tasks"]
@@ -110,7 +111,7 @@ def _assemble(manifest: dict[str, Any], arrays: Arrays) -> Classifier:
     members = {}
     for entry in manifest["members"]:
         model = models.build(entry["model"], entry["settings"])
-        model.restore(list(heads), under(f"members/{entry['name']}/"))
+        model.restore(list(heads), under(f"members/{entry['name']}", arrays))
         members[entry["name"]] = (entry["model"], model)
     return Classifier(
         manifest["recipe"],
@@ -119,4 +120,6 @@ def _assemble(manifest: dict[str, Any], arrays: Arrays) -> Classifier:
         heads,
         manifest["out_of_fold"],
         arrays["trained_on"],
+        arrays.get("tuned_on", np.empty(0, np.int64)),  # format 1 has neither of these
+        manifest.get("findings", {}),
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,8 +75,10 @@ class Classifier:
     seed: int
     members: Mapping[str, tuple[str, Model]]  # member: its name in the registry, and the model
     heads: Mapping[Task, Head]
-    out_of_fold: Mapping[str, Report]  # task: results on the texts that tuned it
+    out_of_fold: Mapping[str, Report]  # task: results on the texts that tuned it, folds or dev
     trained_on: NDArray[np.int64]  # the training texts' fingerprints
+    tuned_on: NDArray[np.int64]  # those of the dev texts that stopped, searched or tuned it
+    findings: Mapping[str, Mapping[str, Any]]  # member: what it noted in training
 
     def predict(self, texts: Sequence[str]) -> Predictions:
         if isinstance(texts, str):

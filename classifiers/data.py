@@ -1,12 +1,15 @@
 """What a classifier learns from: tasks, and texts that may lack a label for any of them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from classifiers.workspace import Workspace
+
+Arrays = dict[str, NDArray[Any]]
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
 Mask = NDArray[np.bool_]
@@ -32,6 +35,11 @@ class Task:
         """How many raw scores a model gives a text: one for "yes", or one for each class."""
         return 1 if self.is_binary else len(self.classes)
 
+    @property
+    def scored_classes(self) -> range:
+        """The index of the class that each raw score speaks for."""
+        return range(len(self.classes) - self.width, len(self.classes))
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -54,6 +62,30 @@ class Dataset:
     def subset(self, rows: Mask) -> "Dataset":
         texts = [self.texts[row] for row in np.flatnonzero(rows).tolist()]
         return Dataset(texts, {task: labels[rows] for task, labels in self.labels.items()})
+
+    def only(self, tasks: Iterable[Task]) -> "Dataset":
+        """With exactly these tasks. One that it lacks is unknown for every text."""
+        unknown = np.full(len(self.texts), UNKNOWN, np.int16)
+        return Dataset(self.texts, {task: self.labels.get(task, unknown) for task in tasks})
+
+
+@dataclass(frozen=True)
+class TrainingSet(Dataset):
+    """What a model's `fit` gets. Its weights learn from these texts alone."""
+
+    dev: Dataset  # the same tasks on other texts: for early stopping, pruning and stacking
+    workspace: Workspace
+
+
+def by_task(scores: Floats, tasks: Sequence[Task]) -> dict[Task, Floats]:
+    """Split a matrix that has every task's raw scores side by side."""
+    edges = np.cumsum([task.width for task in tasks])[:-1]
+    return dict(zip(tasks, np.split(scores, edges, axis=1), strict=True))
+
+
+def part(progress: Progress, start: float, end: float) -> Progress:
+    """The progress of a step that takes the whole from `start` to `end`."""
+    return lambda share: progress(end if share >= 1 else start + (end - start) * share)
 
 
 def no_progress(share: float) -> None:

@@ -1,11 +1,12 @@
 """Metrics. Confusion matrices have a row for each true class and a column for each verdict."""
 
+from collections.abc import Mapping
 from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.data import Floats, Ints, Task
+from classifiers.data import UNKNOWN, Floats, Ints, Mask, Task
 
 _RESAMPLES = 2000
 
@@ -27,6 +28,28 @@ def macro_f1(confusion: NDArray[Any]) -> Floats:
     sizes = confusion.sum(axis=-1) + confusion.sum(axis=-2)
     mean: Floats = (2 * hits / np.maximum(sizes, 1)).sum(axis=-1) / (sizes > 0).sum(axis=-1)
     return mean
+
+
+def average_precision(scores: Floats, positive: Mask) -> float:
+    """The mean, over the positive texts, of the precision of flagging from that text's score up."""
+    own = np.sort(scores[positive])
+    flagged = len(scores) - np.searchsorted(np.sort(scores), own)
+    return float(np.mean((len(own) - np.searchsorted(own, own)) / flagged)) if len(own) else 0.0
+
+
+def merit(scores: Mapping[Task, Floats], labels: Mapping[Task, Ints]) -> float:
+    """One figure to compare models by: average precision, with each class weighted by its size.
+
+    It needs no threshold, and on a dev set it is much steadier than macro-F1.
+    """
+    total = weight = 0.0
+    for task in (task for task in scores if task in labels):
+        known = labels[task] != UNKNOWN
+        for column, index in zip(scores[task][known].T, task.scored_classes, strict=True):
+            positive = labels[task][known] == index
+            total += positive.sum() * average_precision(column, positive)
+            weight += positive.sum()
+    return float(total / max(weight, 1))
 
 
 def report(task: Task, truth: Ints, verdicts: Ints) -> Report:

@@ -1,31 +1,32 @@
-"""Trains a recipe. Calibration and thresholds see only out-of-fold scores."""
+"""Trains a recipe. Calibration and thresholds see only out-of-fold or dev scores."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from classifiers import models
 from classifiers.classifier import Classifier, Head, raw_scores
-from classifiers.data import UNKNOWN, Dataset, Floats, Ints, Mask, Progress, Task, no_progress
+from classifiers.data import (
+    UNKNOWN,
+    Dataset,
+    Floats,
+    Ints,
+    Mask,
+    Progress,
+    Task,
+    TrainingSet,
+    no_progress,
+    part,
+)
 from classifiers.ensemble.calibration import Calibrator
 from classifiers.ensemble.thresholds import tune_threshold
 from classifiers.errors import NotEnoughLabels
 from classifiers.evaluation import Report, report
-from classifiers.models.contract import Model
+from classifiers.fitting import Fitted, fit
 from classifiers.recipes import DEFAULT_RECIPE, RECIPES, Member, Recipe
-from classifiers.text.normalize import fingerprints
-
-MIN_PER_CLASS = 10
-
-
-def can_learn(counts: Sequence[int], least: int = MIN_PER_CLASS) -> bool:
-    """Whether a task whose classes have these numbers of distinct texts can be trained."""
-    return sum(count >= least for count in counts) >= 2
-
-
-def class_counts(task: Task, labels: Ints, groups: Ints) -> list[int]:
-    """The number of distinct texts in each class; `groups` holds their fingerprints."""
-    return [len(np.unique(groups[labels == index])) for index in range(len(task.classes))]
+from classifiers.splits import assign_folds, groups_of, learnable, with_enough_dev
+from classifiers.tuning.search import fit_best
+from classifiers.workspace import Workspace
 
 
 def train(
@@ -34,60 +35,71 @@ def train(
     *,
     seed: int = 0,
     tune_on: Mapping[Task, Mask] | None = None,
+    dev: Dataset | None = None,
+    workspace: Workspace | None = None,
     progress: Progress = no_progress,
 ) -> Classifier:
     """Learn every task that has enough labels, and leave out the others.
 
     `tune_on` marks, for a task, the texts that resemble what the classifier will meet. Only they
     set its calibration and threshold. By default all do.
+
+    A recipe without folds, or with a search, uses `dev`. If that is absent or too small, a fifth
+    of the `tune_on` texts join it.
     """
-    groups = np.array(fingerprints(data.texts), dtype=np.int64)
-    counts = {task: class_counts(task, labels, groups) for task, labels in data.labels.items()}
-    data = Dataset(data.texts, {t: data.labels[t] for t in counts if can_learn(counts[t])})
-    if not data.labels:
-        found = {task.key: dict(zip(task.classes, n, strict=True)) for task, n in counts.items()}
-        raise NotEnoughLabels(
-            f"A task needs {MIN_PER_CLASS} different texts in each of two classes. Found: {found}."
-        )
+    groups = groups_of(data)
+    data = data.only(learnable(data, groups))
+    tunes = {t: (own != UNKNOWN) & (tune_on or {}).get(t, True) for t, own in data.labels.items()}
+    workspace, nothing = workspace or Workspace(), Dataset([], {}).only(data.labels)
+    whole = split = TrainingSet(data.texts, data.labels, nothing, workspace)
+    if not recipe.folds or recipe.search.search_minutes:
+        kept, dev = with_enough_dev(data, (dev or nothing).only(data.labels), tunes, seed)
+        split = TrainingSet(kept.texts, kept.labels, dev, workspace)
 
-    fits, done = len(recipe.members) * (recipe.folds + 1), 0
-
-    def fit(member: Member, part: Dataset) -> Model:
-        nonlocal done
-        model = models.build(member.model, member.settings)
-        model.fit(part, seed=seed, progress=lambda share: progress((done + share) / fits))
-        done += 1
-        return model
-
-    folds = assign_folds(data, groups, recipe.folds, seed)
-    held_out: dict[Task, dict[str, Floats]] = {
-        task: {name: np.zeros((len(groups), task.width)) for name in recipe.members}
-        for task in data.labels
-    }
-    members = {}
-    for name, member in recipe.members.items():
-        for fold in range(recipe.folds):
-            model = fit(member, data.subset(folds != fold))
-            for task, scores in raw_scores(model, data.subset(folds == fold).texts).items():
-                held_out[task][name][folds == fold] = scores
-        members[name] = (member.model, fit(member, data))
+    fitted: dict[str, Fitted] = {}
+    for index, (name, member) in enumerate(recipe.members.items()):
+        own = part(progress, index / len(recipe.members), (index + 1) / len(recipe.members))
+        if not recipe.folds:
+            fitted[name] = fit_best(member, split, recipe.search, seed, own)
+            continue
+        findings = {}
+        if recipe.search.search_minutes:
+            best = fit_best(member, split, recipe.search, seed, part(own, 0, 0.8))
+            member, findings, own = best.member, best.findings, part(own, 0.8, 1)
+        final = _fit_folds(member, whole, groups, recipe.folds, seed, own)
+        fitted[name] = replace(final, findings=findings | final.findings)
 
     heads, reports = {}, {}
-    for task, labels in data.labels.items():
-        rows = (labels != UNKNOWN) & (tune_on or {}).get(task, True)
-        raw = {name: scores[rows] for name, scores in held_out[task].items()}
+    for task, labels in (whole if recipe.folds else split.dev).labels.items():
+        rows = tunes[task] if recipe.folds else labels != UNKNOWN
+        raw = {name: each.held_out[task][rows] for name, each in fitted.items()}
         heads[task], reports[task.key] = _tune(task, raw, labels[rows])
-    return Classifier(recipe.name, seed, members, heads, reports, np.unique(groups))
+    return Classifier(
+        recipe.name,
+        seed,
+        {name: (each.member.model, each.model) for name, each in fitted.items()},
+        heads,
+        reports,
+        trained_on=np.unique(groups if recipe.folds else groups_of(split)),
+        tuned_on=np.unique(groups_of(split.dev)),
+        findings={name: each.findings for name, each in fitted.items() if each.findings},
+    )
 
 
-def assign_folds(data: Dataset, groups: Ints, folds: int, seed: int) -> Ints:
-    """Duplicates share a fold, and each combination of labels is spread evenly."""
-    _, first, group_of = np.unique(groups, return_index=True, return_inverse=True)
-    shuffle = np.random.default_rng(seed).permutation(len(first))
-    order = np.lexsort([shuffle, *(labels[first] for labels in data.labels.values())])
-    fold_of = np.empty(len(first), np.int64)
-    fold_of[order] = np.arange(len(first)) % folds
-    return fold_of[group_of]
+def _fit_folds(
+    member: Member, data: TrainingSet, groups: Ints, count: int, seed: int, progress: Progress
+) -> Fitted:
+    """A model of all the texts, with their out-of-fold scores."""
+    folds = assign_folds(data, groups, count, seed)
+    steps = [part(progress, i / (count + 1), (i + 1) / (count + 1)) for i in range(count + 1)]
+    held_out: dict[Task, Floats] = {t: np.zeros((len(groups), t.width)) for t in data.labels}
+    for fold in range(count):
+        others = data.subset(folds != fold)
+        own = replace(data, texts=others.texts, labels=others.labels)
+        model = fit(member, own, seed, steps[fold]).model
+        for task, scores in raw_scores(model, data.subset(folds == fold).texts).items():
+            held_out[task][folds == fold] = scores
+    return replace(fit(member, data, seed, steps[-1]), held_out=held_out)
 
 
 def _tune(task: Task, raw: Mapping[str, Floats], labels: Ints) -> tuple[Head, Report]:

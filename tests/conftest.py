@@ -30,3 +30,10 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=program)
         yield browser
         browser.close()
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    from tests import tiny
+
+    return tiny.write_encoder(tmp_path_factory.mktemp("encoder"))

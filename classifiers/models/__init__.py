@@ -9,17 +9,25 @@ from typing import Any
 
 from classifiers.errors import ClassifierError
 from classifiers.models.contract import Model
+from classifiers.settings import check, check_names
 
 # Imported on first use, so that a process loads only the libraries that its models need.
-MODELS = {"linear-1": "classifiers.models.linear:Linear"}
+MODELS = {
+    "linear-1": "classifiers.models.linear:Linear",
+    "tfidf-1": "classifiers.models.tfidf:Tfidf",
+    "esotp-1": "classifiers.models.esotp:Esotp",
+    "chba-1": "classifiers.models.chba:Chba",
+    "isotropy-1": "classifiers.models.isotropy:Isotropy",
+    "aclstm-1": "classifiers.models.aclstm:Aclstm",
+}
 
 
 def build(name: str, settings: Mapping[str, Any]) -> Model:
     if name not in MODELS:
         raise ClassifierError(f"There is no model named {name}.")
     module, attribute = MODELS[name].split(":")
-    try:
-        model: Model = getattr(import_module(module), attribute)(**settings)
-    except TypeError as error:
-        raise ClassifierError(f"Bad settings for {name}: {error}") from error
+    kind = getattr(import_module(module), attribute)
+    check_names(kind, settings)
+    model: Model = kind(**settings)
+    check(model)
     return model

@@ -1,13 +1,21 @@
 """The contract that every model keeps. `tests/classifiers/test_contract.py` enforces it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
-from classifiers.data import Dataset, Floats, Progress, Task
+from classifiers.data import Arrays, Floats, Progress, Task, TrainingSet
 
-Arrays = dict[str, NDArray[Any]]
+
+@dataclass(frozen=True)
+class Notes:
+    """What a model can say about its own training."""
+
+    findings: dict[str, Any] = field(default_factory=dict)  # for people; saved as JSON
+    # From a model that fits weights to dev, such as a stacker: dev's cross-fitted raw scores.
+    dev_scores: dict[Task, Floats] | None = None
 
 
 class Model(Protocol):
@@ -16,7 +24,7 @@ class Model(Protocol):
     The constructor only stores them. Calibration and thresholds are not a model's concern.
     """
 
-    def fit(self, data: Dataset, *, seed: int, progress: Progress) -> None:
+    def fit(self, data: TrainingSet, *, seed: int, progress: Progress) -> Notes | None:
         """Learn every task of `data`, ignoring unknown labels. A seed repeats the result."""
 
     def raw_scores(self, texts: Sequence[str]) -> dict[Task, Floats]:
@@ -26,7 +34,7 @@ class Model(Protocol):
         """
 
     def arrays(self) -> Arrays:
-        """Everything that `fit` learned."""
+        """Everything that scoring needs, including any vectors or encoder that `fit` loaded."""
 
     def restore(self, tasks: Sequence[Task], arrays: Mapping[str, NDArray[Any]]) -> None:
         """Become the model that learned `tasks`, in this order, and gave these arrays."""

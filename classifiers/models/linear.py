@@ -8,21 +8,22 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from classifiers.data import UNKNOWN, Dataset, Floats, Mask, Progress, Task
-from classifiers.models.contract import Arrays
+from classifiers.data import UNKNOWN, Arrays, Dataset, Floats, Mask, Progress, Task, by_task
+from classifiers.errors import BadSetting
+from classifiers.settings import Span, number
 from classifiers.text.ngrams import hashed_ngrams
-from classifiers.text.normalize import DEFAULT_PROFILE
+from classifiers.text.normalize import DEFAULT_PROFILE, profile_setting
 
 
 @dataclass
 class Linear:
-    profile: str = DEFAULT_PROFILE
-    bits: int = 21
-    shortest: int = 2
-    longest: int = 5
-    idf_power: float = 0.5
-    smoothing: float = 0.5
-    cost: float = 0.3
+    profile: str = profile_setting(DEFAULT_PROFILE)
+    bits: int = number(21, 3, 31)
+    shortest: int = number(2, 1, 100)
+    longest: int = number(5, 1, 100, search=Span(3, 6))
+    idf_power: float = number(0.5, 0, 10, search=Span(0.0, 1.0))
+    smoothing: float = number(0.5, 1e-9, search=Span(0.1, 4.0))
+    cost: float = number(0.3, 1e-9, search=Span(0.03, 3.0))
 
     def fit(self, data: Dataset, *, seed: int, progress: Progress) -> None:
         buckets, starts = self._ngrams(data.texts)
@@ -43,7 +44,7 @@ class Linear:
         for task, labels in data.labels.items():
             labelled = labels != UNKNOWN
             examples = features[labelled]
-            for index in [1] if task.is_binary else range(task.width):
+            for index in task.scored_classes:
                 weight, bias = self._separate(examples, labels[labelled] == index, seed)
                 weights.append(weight * rarity)
                 biases.append(bias)
@@ -79,8 +80,7 @@ class Linear:
         # Column 0 sums to the squared length of a text's vector, so one product does it all.
         sums = present @ self._table
         scores = sums[:, 1:] / np.sqrt(np.maximum(sums[:, :1], 1)) + self._bias
-        edges = np.cumsum([task.width for task in self._tasks])[:-1]
-        return dict(zip(self._tasks, np.split(scores, edges, axis=1), strict=True))
+        return by_task(scores, self._tasks)
 
     def arrays(self) -> Arrays:
         return {"known": self._known, "table": self._table, "bias": self._bias}
@@ -96,6 +96,8 @@ class Linear:
         return rows
 
     def _ngrams(self, texts: Sequence[str]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+        if self.shortest > self.longest:
+            raise BadSetting("The setting shortest must not exceed longest.")
         return hashed_ngrams(
             texts,
             profile=self.profile,

@@ -15,7 +15,11 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import NDArray
 
+from classifiers.settings import choice
+from classifiers.text import papers
+
 Codes = NDArray[np.uint32]
+Profile = Callable[[Sequence[str]], Codes]
 
 DEFAULT_PROFILE = "standard-1"
 STORED_PROFILE = "standard-1"  # databases hold its output, so it changes only with a migration
@@ -63,10 +67,21 @@ def _without_repeats(codes: Codes) -> Codes:
     return codes.compress(keep)
 
 
-def _standard_1(texts: Sequence[str]) -> Codes:
+def _joined(texts: Sequence[str]) -> str:
     lines = (unicodedata.normalize("NFKC", text).replace("\n", " ") + "\n" for text in texts)
-    joined = _MARKUP.sub(" ", "".join(lines))
-    raw = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return _MARKUP.sub(" ", "".join(lines))
+
+
+def _codes(joined: str) -> Codes:
+    return np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def _cleaned_by(clean: Callable[[str], str]) -> Profile:
+    return lambda texts: _codes(clean(_joined(texts))).copy()
+
+
+def _standard_1(texts: Sequence[str]) -> Codes:
+    raw = _codes(_joined(texts))
     codes = _table[raw]
     if not codes.all():
         for code in np.unique(raw[codes == 0]).tolist():
@@ -78,7 +93,17 @@ def _standard_1(texts: Sequence[str]) -> Codes:
     return _without_repeats(np.insert(codes, np.concatenate([alone, alone + 1]), SPACE))
 
 
-PROFILES: dict[str, Callable[[Sequence[str]], Codes]] = {"standard-1": _standard_1}
+PROFILES: dict[str, Profile] = {
+    "standard-1": _standard_1,
+    "esotp-1": _cleaned_by(papers.esotp_1),
+    "widebot-1": _cleaned_by(papers.widebot_1),
+    "isotropy-1": _cleaned_by(papers.isotropy_1),
+    "ialo-1": _standard_1,  # that paper names no steps
+}
+
+
+def profile_setting(default: str) -> str:
+    return choice(default, *(name for name in PROFILES if name != default))
 
 
 def normalize(texts: Sequence[str], profile: str = DEFAULT_PROFILE) -> list[str]:

@@ -1,9 +1,10 @@
 """Chooses what a model learns from, and which of those labels tune it."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -11,17 +12,17 @@ from django.utils.translation import gettext as _
 
 from classifiers import data
 from classifiers.data import UNKNOWN, Dataset, Ints, Mask
-from classifiers.training import MIN_PER_CLASS, can_learn, class_counts
+from classifiers.splits import AMPLE_PER_CLASS, MIN_PER_CLASS, can_learn, class_counts
 from moderation.common.errors import Refused
 from moderation.labels.models import GoldLabel, Label, Task
 from moderation.posts.models import Post, Source, Split
 
 # The sample drops out once some task has this many real training posts, and of its rarer class.
 REAL_POSTS, REAL_PER_CLASS = 300, 30
-# A threshold from only a few posts is noisy, so below this every source helps to set it.
-TUNING_PER_CLASS = 25
 
 TunedOn = Literal["target", "all", "reviewed"]
+# The posts needed in two classes. A threshold from only a few is noisy, so then every source helps.
+_TO_TUNE: dict[TunedOn, int] = {"target": AMPLE_PER_CLASS, "all": MIN_PER_CLASS}
 
 
 class TaskSummary(TypedDict):
@@ -33,6 +34,7 @@ class Summary(TypedDict):
     posts: int
     sample_posts: int
     left_out: int  # they repeat a held-out post
+    moved_to_dev: NotRequired[int]  # of `posts`, those that tuned the model and did not train it
     sources: dict[str, int]
     tasks: dict[str, TaskSummary]
 
@@ -41,18 +43,35 @@ class Summary(TypedDict):
 class TrainingData:
     dataset: Dataset
     tune_on: dict[data.Task, Mask]
+    dev: Dataset  # only labels of the kind that tunes each task
+    unlabelled: Iterable[str]  # every text that word vectors may learn from; read on demand
     summary: Summary
     fingerprint: str
 
 
-def _labels() -> QuerySet[Label]:
-    usable = [Source.Use.OWN, Source.Use.AUXILIARY]
-    return Label.objects.filter(post__split=Split.TRAIN, post__source__use__in=usable)
+@dataclass(frozen=True)
+class _Read:
+    dataset: Dataset
+    groups: Ints
+    source_ids: Ints
+    fair: dict[data.Task, Mask]
+
+    def counts(self, task: data.Task, rows: Mask | slice = slice(None)) -> list[int]:
+        return class_counts(task, self.dataset.labels[task][rows], self.groups[rows])
+
+    def tuning(self, task: data.Task, target_ids: list[int]) -> dict[TunedOn, Mask]:
+        """Reviewed posts are mostly flagged ones, so they tune only when nothing else can."""
+        return {
+            "target": self.fair[task] & np.isin(self.source_ids, target_ids),
+            "all": self.fair[task],
+            "reviewed": np.ones(len(self.groups), bool),
+        }
 
 
-def _repeats_held_out() -> Q:
-    same = OuterRef("post__fingerprint")
-    return Q(Exists(Post.objects.filter(fingerprint=same).exclude(split=Split.TRAIN))) | Q(
+def _repeats(splits: list[Split], fingerprint: str = "post__fingerprint") -> Q:
+    """Whether a post's text is that of a gold post, or of a post in one of these splits."""
+    same = OuterRef(fingerprint)
+    return Q(Exists(Post.objects.filter(fingerprint=same, split__in=splits))) | Q(
         Exists(GoldLabel.objects.filter(post__fingerprint=same))
     )
 
@@ -60,67 +79,73 @@ def _repeats_held_out() -> Q:
 def gather(*, target: Source | None = None) -> TrainingData:
     """Raises `Refused` if no task can be learned."""
     tasks = list(Task.objects.all())
-    labels = _labels().exclude(_repeats_held_out())
-    real = labels.exclude(post__source__kind=Source.Kind.SAMPLE)
-    gathered = _read(real, tasks, target)
-    counts = [list(task["counts"].values()) for task in gathered.summary["tasks"].values()]
-    if not any(sum(n) >= REAL_POSTS and can_learn(n, REAL_PER_CLASS) for n in counts):
-        gathered = _read(labels, tasks, target)
-    _refuse_unless_learnable(gathered.summary, tasks)
-    repeats = _labels().filter(_repeats_held_out())
-    gathered.summary["left_out"] = repeats.values("post").distinct().count()
-    return gathered
+    usable = list(Source.objects.filter(use__in=[Source.Use.OWN, Source.Use.AUXILIARY]))
+    real = [source for source in usable if source.kind != Source.Kind.SAMPLE]
+    held_out = [Split.DEV, Split.TEST]
+
+    def labels(split: Split, sources: list[Source]) -> QuerySet[Label]:
+        return Label.objects.filter(post__split=split, post__source__in=sources)
+
+    for sources in (real, usable):
+        train = _read(labels(Split.TRAIN, sources).exclude(_repeats(held_out)), tasks)
+        counts = [train.counts(task.spec) for task in tasks]
+        if any(sum(n) >= REAL_POSTS and can_learn(n, REAL_PER_CLASS) for n in counts):
+            break
+    dev = _read(labels(Split.DEV, sources).exclude(_repeats([Split.TEST])), tasks)
+    target_ids = [target.pk] if target else [s.pk for s in real if s.use == Source.Use.OWN]
+
+    tune_on, dev_labels, summaries = {}, {}, {}
+    digest = sha256(train.groups.tobytes() + dev.groups.tobytes())
+    for task, column in train.dataset.labels.items():
+        rows = train.tuning(task, target_ids)
+        enough = (
+            kind for kind, n in _TO_TUNE.items() if can_learn(train.counts(task, rows[kind]), n)
+        )
+        tuned_on: TunedOn = next(enough, "reviewed")
+        tune_on[task] = rows[tuned_on]
+        in_dev = dev.tuning(task, target_ids)[tuned_on]
+        dev_labels[task] = np.where(in_dev, dev.dataset.labels[task], UNKNOWN)
+        by_class = dict(zip(task.classes, train.counts(task), strict=True))
+        summaries[task.key] = TaskSummary(counts=by_class, tuned_on=tuned_on)
+        digest.update(task.key.encode() + column.tobytes() + tune_on[task].tobytes())
+        digest.update(dev_labels[task].tobytes())
+
+    names = {source.pk: source.name for source in usable}
+    left_out = labels(Split.TRAIN, usable).filter(_repeats(held_out))
+    summary = Summary(
+        posts=len(train.groups),
+        sample_posts=int(np.isin(train.source_ids, [s.pk for s in real], invert=True).sum()),
+        left_out=left_out.values("post").distinct().count(),
+        sources={names[pk]: n for pk, n in Counter(train.source_ids.tolist()).items()},
+        tasks=summaries,
+    )
+    _refuse_unless_learnable(summary, tasks)
+    posts = Post.objects.filter(split=Split.TRAIN, source__in=sources)
+    texts = posts.exclude(_repeats(held_out, "fingerprint")).values_list("text", flat=True)
+    tuning = np.any([own != UNKNOWN for own in dev_labels.values()], axis=0)
+    for_dev = Dataset(dev.dataset.texts, dev_labels).subset(tuning)
+    return TrainingData(train.dataset, tune_on, for_dev, texts, summary, digest.hexdigest())
 
 
-def _read(labels: QuerySet[Label], tasks: list[Task], target: Source | None) -> TrainingData:
+def _read(labels: QuerySet[Label], tasks: list[Task]) -> _Read:
     # One query, so that the labels are those of one moment.
     fields = ("post__text", "post__fingerprint", "post__source", "task", "value", "representative")
     posts: dict[int, tuple[str, int, int]] = {}
     given: dict[str, list[tuple[int, str, bool]]] = {task.key: [] for task in tasks}
     for row in labels.order_by("post").values_list("post", *fields).iterator():
-        post_id, text, fingerprint, source_id, key, value, fair = row
+        post_id, text, fingerprint, source_id, key, value, is_fair = row
         posts.setdefault(post_id, (text, fingerprint, source_id))
-        given[key].append((len(posts) - 1, value, fair))
+        given[key].append((len(posts) - 1, value, is_fair))
     texts = [text for text, _print, _source in posts.values()]
     groups, source_ids = (np.array([post[i] for post in posts.values()], np.int64) for i in (1, 2))
 
-    sources = Source.objects.in_bulk()
-    samples = [pk for pk, source in sources.items() if source.kind == Source.Kind.SAMPLE]
-    own = [pk for pk, s in sources.items() if s.use == Source.Use.OWN and pk not in samples]
-    in_target = np.isin(source_ids, [target.pk] if target else own)
-
-    columns, tune_on, summaries = {}, {}, {}
-    digest = sha256(groups.tobytes())
-    for task in tasks:
-        spec = task.spec
-        column, fair = np.full(len(texts), UNKNOWN, np.int16), np.zeros(len(texts), bool)
-        for index, value, is_fair in given[task.key]:
-            column[index], fair[index] = spec.classes.index(value), is_fair
-        columns[spec] = column
-        tuned_on, tune_on[spec] = _tuning_rows(spec, column, groups, fair, in_target)
-        counts = dict(zip(spec.classes, class_counts(spec, column, groups), strict=True))
-        summaries[task.key] = TaskSummary(counts=counts, tuned_on=tuned_on)
-        digest.update(task.key.encode() + column.tobytes() + tune_on[spec].tobytes())
-    summary = Summary(
-        posts=len(texts),
-        sample_posts=int(np.isin(source_ids, samples).sum()),
-        left_out=0,
-        sources={sources[pk].name: n for pk, n in Counter(source_ids.tolist()).items()},
-        tasks=summaries,
-    )
-    return TrainingData(Dataset(texts, columns), tune_on, summary, digest.hexdigest())
-
-
-def _tuning_rows(
-    task: data.Task, labels: Ints, groups: Ints, fair: Mask, in_target: Mask
-) -> tuple[TunedOn, Mask]:
-    """Reviewed posts are mostly flagged ones, so they tune only when nothing else can."""
-    rows = fair & in_target
-    if can_learn(class_counts(task, labels[rows], groups[rows]), TUNING_PER_CLASS):
-        return "target", rows
-    if can_learn(class_counts(task, labels[fair], groups[fair])):
-        return "all", fair
-    return "reviewed", np.ones(len(labels), bool)
+    columns, fair = {}, {}
+    for spec in (task.spec for task in tasks):
+        columns[spec] = column = np.full(len(texts), UNKNOWN, np.int16)
+        fair[spec] = marks = np.zeros(len(texts), bool)
+        for index, value, is_fair in given[spec.key]:
+            column[index], marks[index] = spec.classes.index(value), is_fair
+    return _Read(Dataset(texts, columns), groups, source_ids, fair)
 
 
 def _refuse_unless_learnable(summary: Summary, tasks: list[Task]) -> None:

@@ -1,4 +1,7 @@
+from hashlib import sha256
+
 import pytest
+import stopwordsiso
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -54,3 +57,21 @@ def test_ngrams_match_a_plain_count(texts):
         grams = {w[i : i + n] for w in padded for n in range(2, 6) for i in range(len(w) - n + 1)}
         pairs = {tuple(words[i : i + 2]) for i in range(len(words) - 1)}
         assert starts[index + 1] - starts[index] == len(set(words)) + len(pairs) + len(grams)
+
+
+@pytest.mark.parametrize(
+    ("profile", "expected"),
+    [
+        ("esotp-1", "انت يا مدرسه في الله ههه جدا علي قلب"),
+        ("widebot-1", "يا مدرسه اله ه جدا قلب"),
+        ("isotropy-1", "أنت يا مدرسة في الله ه جدا على ڨلب"),
+    ],
+)
+def test_each_papers_cleaning(profile, expected):
+    text = "@USER: أَنْتَ يا مدرسـة،في الله<LF>ههه 😂 :) جدااااا على lol ٢٠ 20 URL ڨلب؟"
+    assert normalize([text, "", "😂\nok"], profile) == [expected, "", ""]
+
+
+def test_the_stop_words_are_those_that_were_released():
+    listed = " ".join(sorted(stopwordsiso.stopwords("ar")))
+    assert sha256(listed.encode()).hexdigest()[:12] == "26371260b8fe"

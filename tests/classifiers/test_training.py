@@ -3,13 +3,15 @@ import sys
 
 import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from classifiers.data import Dataset, Task
 from classifiers.ensemble.calibration import Calibrator
 from classifiers.ensemble.thresholds import tune_threshold
 from classifiers.errors import NotEnoughLabels
 from classifiers.recipes import Member, Recipe
-from classifiers.training import assign_folds, train
+from classifiers.splits import assign_folds
+from classifiers.training import train
 
 OFFENSIVE = Task("offensive")
 
@@ -18,6 +20,12 @@ def test_flags_an_insult_and_passes_a_greeting(dataset):
     insult, greeting = train(dataset).predict(["اسكت يا حمار يا غبي", "صباح الخير"]).records()
     assert insult["flags"]["offensive"] and not greeting["flags"]["offensive"]
     assert sum(insult["classes"]["hate_target"].values()) == pytest.approx(1, abs=1e-3)
+
+
+def test_ranks_posts_that_it_has_not_seen(dataset):
+    found = train(dataset.subset(np.arange(600) < 450)).predict(dataset.texts[450:])
+    scores = found.probabilities[OFFENSIVE][:, 1]
+    assert roc_auc_score(dataset.labels[OFFENSIVE][450:], scores) > 0.85
 
 
 def test_tunes_out_of_fold_so_that_noise_looks_like_noise(dataset):

@@ -1,0 +1,1 @@
+"""The parts that neural models share. Everything here needs torch."""

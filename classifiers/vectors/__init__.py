@@ -1,0 +1,1 @@
+"""Vectors for words and tokens: loading, training, joining and reshaping them."""
