@@ -20,6 +20,7 @@ from moderation.posts.models import Source, Split
 class Outcome:
     report: Report
     trained_on: int
+    tuned_on: int
     cells: list[list[list[tuple[int, float]]]]
 
 
@@ -39,7 +40,8 @@ def compare(
         truths[key].append((rows[post_id], value))
     predictions = classifier.predict(texts)
     post_ids = np.array(list(rows))
-    seen = np.isin(np.array(prints, np.int64), classifier.trained_on)
+    trained = np.isin(np.array(prints, np.int64), classifier.trained_on)
+    tuned = np.isin(np.array(prints, np.int64), classifier.tuned_on) & ~trained
 
     outcomes = {}
     for task in classifier.heads:
@@ -58,7 +60,8 @@ def compare(
         ]
         for i in np.argsort(-sureness, kind="stable"):
             cells[truth[i]][verdicts[i]].append((int(post_ids[at[i]]), float(scores[i])))
-        outcomes[task.key] = Outcome(report(task, truth, verdicts), int(seen[at].sum()), cells)
+        seen = int(trained[at].sum()), int(tuned[at].sum())
+        outcomes[task.key] = Outcome(report(task, truth, verdicts), *seen, cells)
     return outcomes
 
 
@@ -92,7 +95,9 @@ def refresh(version: ModelVersion) -> None:
                     gold_set=gold_set,
                     gold_revision=gold_set.revision,
                     task_id=key,
-                    **vars(outcome),
+                    report=outcome.report,
+                    trained_on=outcome.trained_on + outcome.tuned_on,
+                    cells=outcome.cells,
                 )
                 for key, outcome in compare(classifier_of(version), labels).items()
             ],

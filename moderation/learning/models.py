@@ -1,8 +1,9 @@
 from pathlib import Path
 
-from django.conf import settings
+from django import conf
 from django.db import models
 
+from classifiers.recipes import FAST
 from moderation.labels.models import GoldSet, Task
 from moderation.posts.models import Post
 
@@ -12,14 +13,16 @@ class ModelVersion(models.Model):
 
     folder = models.CharField(max_length=100, unique=True)  # under the home's `models`
     recipe = models.CharField(max_length=50)
+    settings = models.JSONField(default=dict)  # those that differ from the recipe's
     seed = models.PositiveIntegerField()
     target = models.CharField(max_length=100, blank=True)  # a source's name; empty for all own
     data_fingerprint = models.CharField(max_length=64)
     data = models.JSONField()  # a `dataset.Summary`
     thresholds = models.JSONField()  # by binary task
-    metrics = models.JSONField()  # by trained task, out of fold
+    metrics = models.JSONField()  # by trained task, out of fold or on dev
+    findings = models.JSONField(default=dict)  # by member, what it noted in training
     is_live = models.BooleanField(default=False)
-    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)
+    created_by = models.ForeignKey(conf.settings.AUTH_USER_MODEL, models.PROTECT, null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -34,7 +37,12 @@ class ModelVersion(models.Model):
 
     @property
     def path(self) -> Path:
-        return Path(settings.HOME, "models", self.folder)
+        return Path(conf.settings.HOME, "models", self.folder)
+
+    @property
+    def fast_path(self) -> Path:
+        """Every version has a model of the `fast` recipe: itself, or one in a subfolder."""
+        return self.path if self.recipe == FAST else self.path / FAST
 
     @property
     def used_sample(self) -> bool:
@@ -73,7 +81,7 @@ class Evaluation(models.Model):
     gold_revision = models.PositiveIntegerField()
     task = models.ForeignKey(Task, models.PROTECT, related_name="+")
     report = models.JSONField()  # a `classifiers.evaluation.Report`
-    trained_on = models.PositiveIntegerField()  # gold posts whose text the version learned from
+    trained_on = models.PositiveIntegerField()  # gold posts whose text trained or tuned the version
     cells = models.JSONField()  # by true class, then by verdict: [post id, score], surest first
     created_at = models.DateTimeField(auto_now=True)
 

@@ -11,7 +11,10 @@ from classifiers.classifier import Record
 from moderation.common import bulk
 from moderation.labels.models import Task
 from moderation.learning.models import ModelVersion, Prediction
-from moderation.posts.models import Post
+from moderation.learning.versions import classifier_of, fast_classifier_of
+from moderation.posts.models import Post, Source
+
+Unscored = tuple[int, str, int]  # a post's id, its text, and its source's id
 
 
 def _outdated(version: ModelVersion) -> QuerySet[Prediction]:
@@ -24,11 +27,24 @@ def backlog(version: ModelVersion) -> int:
     return fresh + _outdated(version).filter(post__awaits_scoring=False).count()
 
 
-def next_batch(version: ModelVersion, size: int) -> list[tuple[int, str]]:
-    """Ids and texts: new posts in the order they came, then other versions' posts, newest first."""
-    fresh = Post.objects.filter(awaits_scoring=True).order_by("pk").values_list("pk", "text")
-    outdated = _outdated(version).order_by("-version", "-post").values_list("post", "post__text")
-    return list(fresh[:size]) or list(outdated[:size])
+def next_batch(version: ModelVersion, size: int) -> list[Unscored]:
+    """New posts in the order they came, then other versions' posts, newest first."""
+    fresh = Post.objects.filter(awaits_scoring=True).order_by("pk")
+    outdated = _outdated(version).order_by("-version", "-post")
+    return list(fresh.values_list("pk", "text", "source")[:size]) or list(
+        outdated.values_list("post", "post__text", "post__source")[:size]
+    )
+
+
+def predict(version: ModelVersion, batch: Sequence[Unscored]) -> dict[int, Record]:
+    """Posts that only help training are often most of all, so the fast model scores those."""
+    auxiliary = set(Source.objects.filter(use=Source.Use.AUXILIARY).values_list("pk", flat=True))
+    records: dict[int, Record] = {}
+    for load, helping in ((classifier_of, False), (fast_classifier_of, True)):
+        if texts := {pk: text for pk, text, source in batch if (source in auxiliary) == helping}:
+            found = load(version).predict(list(texts.values())).records()
+            records.update(zip(texts, found, strict=True))
+    return records
 
 
 def store(*, version: ModelVersion, records: Mapping[int, Record]) -> dict[int, float]:

@@ -26,14 +26,19 @@ def classifier_of(version: ModelVersion) -> Classifier:
     return _load(version.path)
 
 
-@lru_cache(maxsize=1)
+def fast_classifier_of(version: ModelVersion) -> Classifier:
+    return _load(version.fast_path)
+
+
+@lru_cache(maxsize=2)
 def _load(folder: Path) -> Classifier:
     return artifacts.load(folder)
 
 
 def promote(*, version: ModelVersion) -> None:
     """Make a version live. Workers pick it up with their next batch."""
-    artifacts.check(version.path)
+    for folder in {version.path, version.fast_path}:
+        artifacts.check(folder)
     with transaction.atomic():
         list(ModelVersion.objects.select_for_update(no_key=True).order_by("pk").values("pk"))
         ModelVersion.objects.filter(is_live=True).update(is_live=False)

@@ -7,42 +7,49 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from classifiers.errors import UnreadableModel
-from classifiers.training import MIN_PER_CLASS
+from classifiers.recipes import DEFAULT_RECIPE
+from classifiers.splits import MIN_PER_CLASS
 from moderation.accounts.access import Can, Request, allow
 from moderation.common.errors import Refused
+from moderation.common.forms import refusal_shown_on
 from moderation.common.paging import page_of
 from moderation.jobs import services as jobs
 from moderation.jobs.models import Job
 from moderation.labels.models import Task
-from moderation.learning import evaluation, training, versions
+from moderation.learning import evaluation, findings, forms, training, versions
 from moderation.learning.models import Evaluation, ModelVersion
-from moderation.posts.models import Post, Source
+from moderation.posts.models import Post
 
 
 @allow(Can.BROWSE)
 @require_safe
 def model(request: Request, pk: int | None = None) -> HttpResponse:
-    version = versions.live_version() if pk is None else get_object_or_404(ModelVersion, pk=pk)
+    version = _version(pk)
     gold_sets = evaluation.gold_sets()
     asked = [gold_set for gold_set in gold_sets if str(gold_set.pk) == request.GET.get("gold")]
     gold_set = next(iter(asked or gold_sets), None)
     last_run = Job.objects.filter(kind=Job.Kind.TRAIN).order_by("-pk").first()
     context: dict[str, Any] = {
         "version": version,
-        "versions": ModelVersion.objects.order_by("-pk")[:20],
+        "versions": ModelVersion.objects.order_by("-pk").defer("findings")[:20],
         "gold_sets": gold_sets,
         "gold_set": gold_set,
         "job": last_run if last_run and last_run.state != Job.State.DONE else None,
-        "targets": Source.objects.filter(use=Source.Use.OWN).exclude(kind=Source.Kind.SAMPLE),
+        "targets": forms.targets(),
         "least": MIN_PER_CLASS,
     }
     if version:
         results = {e.task_id: e for e in evaluation.results(version, gold_set)} if gold_set else {}
         context["sources"] = version.data["sources"].items()
+        context["findings"] = findings.for_page(version)
         context["cards"] = [
             _card(version, task, results.get(task.key)) for task in Task.objects.all()
         ]
     return render(request, "learning/model.html", context)
+
+
+def _version(pk: int | None) -> ModelVersion | None:
+    return versions.live_version() if pk is None else get_object_or_404(ModelVersion, pk=pk)
 
 
 def _card(version: ModelVersion, task: Task, result: Evaluation | None) -> dict[str, Any]:
@@ -82,12 +89,30 @@ def cell(request: Request, pk: int, truth: int, verdict: int) -> HttpResponse:
 
 @allow(Can.ADMINISTER)
 @require_POST
-def retrain(request: Request) -> HttpResponse:
+def retrain(request: Request, pk: int | None = None) -> HttpResponse:
+    """Train a version's recipe again, with its settings."""
+    version = _version(pk)
     try:
-        training.request_training(user=request.user, target=request.POST.get("target", ""))
+        training.request_training(
+            user=request.user,
+            recipe=version.recipe if version else DEFAULT_RECIPE,
+            settings=version.settings if version else {},
+            target=request.POST.get("target", ""),
+        )
     except Refused as error:
         messages.error(request, str(error))
     return redirect("model")
+
+
+@allow(Can.ADMINISTER)
+def recipes(request: Request) -> HttpResponse:
+    form = forms.RetrainForm(request.POST or None)
+    busy = Job.objects.active().filter(kind=Job.Kind.TRAIN).exists()
+    if not busy and form.is_valid():
+        with refusal_shown_on(form):
+            training.request_training(user=request.user, **form.cleaned_data)
+            return redirect("model")
+    return render(request, "learning/recipes.html", {"form": form, "busy": busy})
 
 
 @allow(Can.ADMINISTER)

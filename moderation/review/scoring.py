@@ -11,7 +11,7 @@ from moderation.jobs import services as jobs
 from moderation.jobs.models import Job
 from moderation.jobs.runner import Result, Run
 from moderation.learning import evaluation, predictions
-from moderation.learning.versions import classifier_of, live_version
+from moderation.learning.versions import live_version
 from moderation.posts.models import Post
 from moderation.review import queue
 
@@ -23,14 +23,11 @@ def score_backlog(run: Run) -> Result:
     total, done = predictions.backlog(version) if version else 0, 0
     while version and (batch := predictions.next_batch(version, BATCH)):
         run.report(gettext_noop("Scoring posts"), done / max(total, done + len(batch)))
-        post_ids, texts = zip(*batch, strict=True)
-        records = classifier_of(version).predict(texts).records()
+        records = predictions.predict(version, batch)
         with transaction.atomic():
             # A post may have been erased while the model ran.
-            left = set(Post.objects.filter(pk__in=post_ids).values_list("pk", flat=True))
-            scored = {
-                pk: record for pk, record in zip(post_ids, records, strict=True) if pk in left
-            }
+            left = set(Post.objects.filter(pk__in=records).values_list("pk", flat=True))
+            scored = {pk: record for pk, record in records.items() if pk in left}
             queue.route(scored=left, flagged=predictions.store(version=version, records=scored))
         done += len(left)
         run.make_way()

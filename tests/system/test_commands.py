@@ -1,8 +1,11 @@
 import json
 import re
+import shutil
+import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -64,3 +67,17 @@ def test_the_library_manuals_example_runs(tmp_path):
 def test_a_wrong_setting_is_explained(home, name):
     home.variables[name] = "nonsense"
     assert home.attempt("train").stderr.startswith("A setting is wrong")
+
+
+def test_a_home_from_the_first_release_keeps_its_model(home, tmp_path):
+    home.run("migrate", "learning", "0001")
+    shutil.copytree(ROOT / "tests/classifiers/released/format-1", home.path / "models" / "first")
+    with closing(sqlite3.connect(home.path / "ghirbal.sqlite3")) as database, database:
+        database.execute(
+            "INSERT INTO learning_modelversion (folder, recipe, seed, target, data_fingerprint,"
+            " data, thresholds, metrics, is_live, created_at)"
+            " VALUES ('first', 'fast', 0, '', '', ?, '{}', '{}', 1, '2026-01-01')",
+            ['{"sample_posts": 0}'],
+        )
+    (tmp_path / "posts.txt").write_text("اسكت يا حمار يا غبي\n")
+    assert json.loads(home.run("score", tmp_path / "posts.txt"))["flags"]["offensive"]

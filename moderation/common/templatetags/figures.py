@@ -30,3 +30,9 @@ def in_ten(share: float) -> int:
 def at_most(count: int, limit: int) -> str:
     """For a count that stopped at `limit`."""
     return number(count) + ("+" if count >= limit else "")
+
+
+@register.filter
+def setting(value: object) -> str:
+    """As `train --set` takes it."""
+    return ("on" if value else "off") if isinstance(value, bool) else str(value)

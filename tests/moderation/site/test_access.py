@@ -12,7 +12,7 @@ WHO = {
     "home status password posts post model version cell": EVERYONE,
     "review escalated review_unskip review_post decide undo": {"moderator"},
     "label label_post label_stream label_unskip": {"annotator"},
-    "people person jobs job cancel_job retrain promote": {"admin"},
+    "people person jobs job cancel_job retrain recipes promote": {"admin"},
     "sources source import add_corpus starter remove_sample": {"admin"},
 }
 ALLOWED = {name: roles for names, roles in WHO.items() for name in names.split()}

@@ -19,6 +19,7 @@ SECTIONS = [
     "/label/",
     "/posts/",
     "/model/",
+    "/model/recipes/",
     "/sources/",
     "/jobs/",
     "/people/",

@@ -21,7 +21,10 @@ class Command(commands.Command):
         version = require_live_version()
         outcomes = evaluation.on_source(version=version, source=source_named(source), split=split)
         if options["json"]:
-            tasks = {key: {**o.report, "trained_on": o.trained_on} for key, o in outcomes.items()}
+            tasks = {
+                key: {**o.report, "trained_on": o.trained_on, "tuned_on": o.tuned_on}
+                for key, o in outcomes.items()
+            }
             whole = {"version": version.pk, "source": source, "split": split, "tasks": tasks}
             self.stdout.write(json.dumps(whole, ensure_ascii=False))
             return
@@ -39,6 +42,8 @@ def _describe(key: str, outcome: evaluation.Outcome) -> list[str]:
     ]
     if outcome.trained_on:
         lines.append(f"  The model trained on {outcome.trained_on:,} of them, which flatters it.")
+    if outcome.tuned_on:
+        lines.append(f"  The model was tuned on {outcome.tuned_on:,} of them, which flatters it.")
     width = max(7, *map(len, report["classes"])) + 2
     header: tuple[str, list[Any]] = ("label \\ model", report["classes"])
     for name, cells in [header, *zip(report["classes"], report["confusion"], strict=True)]:

@@ -1,4 +1,5 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Iterator
 from typing import Any
 
 from classifiers.recipes import DEFAULT_RECIPE, RECIPES
@@ -12,22 +13,64 @@ class Command(commands.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--recipe", default=DEFAULT_RECIPE, choices=RECIPES)
         parser.add_argument(
+            "--set",
+            action="append",
+            default=[],
+            type=_setting,
+            dest="changes",
+            metavar="NAME=VALUE",
+            help="change one of the recipe's settings; may be repeated",
+        )
+        parser.add_argument(
             "--target", default="", metavar="SOURCE", help="tune for it, not for all own sources"
         )
         parser.add_argument("--seed", type=int, default=0)
 
-    def handle(self, *, recipe: str, target: str, seed: int, **options: Any) -> None:
-        version = train_here(recipe=recipe, target=target, seed=seed, watch=self.note)
+    def handle(
+        self, *, recipe: str, changes: list[tuple[str, str]], target: str, seed: int, **options: Any
+    ) -> None:
+        version = train_here(
+            recipe=recipe, settings=dict(changes), target=target, seed=seed, watch=self.note
+        )
         data = version.data
         self.stdout.write(
             f"Version {version.pk} ({recipe}) is live. It learned from {data['posts']:,} posts; "
             f"{data['left_out']:,} that repeat a held-out post were left out."
         )
+        if moved := data["moved_to_dev"]:
+            self.stdout.write(f"Dev has too few labels, so {moved:,} of those posts joined it.")
+        basis = "out-of-fold" if RECIPES[recipe].folds else "dev"
         for key, task in data["tasks"].items():
             if report := version.metrics.get(key):
-                line = f"out-of-fold macro-F1 {report['macro_f1']:.1%} on {report['n']:,} posts"
+                line = f"{basis} macro-F1 {report['macro_f1']:.1%} on {report['n']:,} posts"
                 if target and task["tuned_on"] != "target":
                     line += f"; {target} has too few labels, so every source tuned it"
             else:
                 line = "not trained: too few labels"
             self.stdout.write(f"{key}: {line}")
+        for found in version.findings.values():
+            for line in _describe(found):
+                self.stdout.write(line)
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"write NAME=VALUE, not {text}")
+    return name.strip().replace("-", "_"), value.strip()
+
+
+def _describe(found: dict[str, Any]) -> Iterator[str]:
+    for table in found.get("vectors", []):
+        origin = table["file"] or "trained on the stored posts"
+        yield f"{table['kind']}: {table['words']:,} words of size {table['size']}, {origin}"
+    if space := found.get("isotropy"):
+        measures = (f"{space[at]['measure']:.3g} {at}" for at in ("before", "after") if at in space)
+        yield f"isotropy: {', '.join(measures)}"
+    if trials := found.get("search"):
+        best = max(trials, key=lambda trial: trial["merit"])
+        chosen = " ".join(f"{name}={value}" for name, value in best["settings"].items())
+        yield (
+            f"search: average precision on dev {trials[0]['merit']:.1%} as given, and "
+            f"{best['merit']:.1%} after {len(trials) - 1} trials, with {chosen}"
+        )

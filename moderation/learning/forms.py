@@ -1,0 +1,113 @@
+"""The form that chooses a recipe, and the settings that people change most."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from classifiers.recipes import DEFAULT_RECIPE, RECIPES
+from moderation.jobs.models import Job
+from moderation.posts.models import Source
+
+ABOUT = {
+    "fast": _("A linear model of words and letters. It trains in seconds, and scores fastest."),
+    "esotp": _("Saeed et al.: many small networks vote, and a second model weighs the votes."),
+    "chba": _("WideBot: one network that reads both words and their spelling."),
+    "svm": _("WideBot: a linear model of long runs of words and letters."),
+    "isotropy": _("Elkaref and Abu-Elkheir: a network on top of a pretrained encoder."),
+    "ialo": _("Motwakel et al.: a cascade of LSTMs that searches for its own settings."),
+    "nb": _("Baseline: naive Bayes on words."),
+    "lr": _("Baseline: logistic regression on words."),
+    "rf": _("Baseline: a random forest on words."),
+    "word-svm": _("Baseline: a linear SVM on words."),
+    "bow": _("Baseline: logistic regression on counts of words."),
+}
+
+
+def targets() -> QuerySet[Source]:
+    return Source.objects.filter(use=Source.Use.OWN).exclude(kind=Source.Kind.SAMPLE)
+
+
+def _place(label: Any, help_text: Any, *, required: bool = False) -> forms.CharField:
+    example = "" if required else "hf://owner/repository/file"
+    widget = forms.TextInput({"dir": "ltr", "spellcheck": "false", "placeholder": example})
+    return forms.CharField(
+        label=label, help_text=help_text, required=required, max_length=1000, widget=widget
+    )
+
+
+_VECTORS = _("A file on the server or on the hub. Left empty, vectors are trained on your posts.")
+
+
+class SettingsForm(forms.Form):
+    """It keeps the fields that its recipe states."""
+
+    scale = forms.FloatField(
+        label=_("Scale"),
+        min_value=0.001,
+        max_value=1,
+        help_text=_("The share of the paper's 550 networks for each task. 0.036 gives 20."),
+    )
+    fasttext = _place(_("fastText vectors"), _VECTORS)
+    word2vec = _place(_("word2vec vectors"), _VECTORS)
+    encoder = _place(
+        _("Encoder"),
+        _(
+            "A name on the Hugging Face hub, or a folder on the server. "
+            "MARBERT's authors ask to be contacted before commercial use."
+        ),
+        required=True,
+    )
+    isotropic = forms.BooleanField(label=_("Make the encoder's vectors isotropic"), required=False)
+    search_minutes = forms.FloatField(
+        label=_("Minutes to search for better settings"),
+        min_value=0,
+        max_value=7 * 24 * 60,
+        help_text=_("0 skips the search."),
+    )
+    search_trials = forms.IntegerField(
+        label=_("Most trials in the search"), min_value=1, max_value=10_000
+    )
+
+    def __init__(self, data: QueryDict | None, recipe: str, last: dict[str, Any]) -> None:
+        stated = RECIPES[recipe].stated
+        super().__init__(data, prefix=recipe, initial=stated | last)
+        self.fields = {name: field for name, field in self.fields.items() if name in stated}
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    about: Any
+    chosen: bool
+    settings: SettingsForm
+
+
+class RetrainForm(forms.Form):
+    """It starts from what was last asked for, so that a failed run is easy to correct."""
+
+    recipe = forms.ChoiceField(choices=[(name, name) for name in RECIPES])
+    target = forms.ChoiceField(label=_("Tune for"), required=False)
+
+    def __init__(self, data: QueryDict | None) -> None:
+        runs = Job.objects.filter(kind=Job.Kind.TRAIN).order_by("-pk")
+        earlier = list(runs.values_list("params", flat=True)[:200])
+        super().__init__(data, initial={"recipe": DEFAULT_RECIPE} | next(iter(earlier), {}))
+        own = [(source.name, source.name) for source in targets()]
+        self.fields["target"].choices = [("", _("All our sources")), *own]  # type: ignore[attr-defined]
+        self.has_targets = len(own) > 1
+        last = {params.get("recipe"): params.get("settings", {}) for params in reversed(earlier)}
+        self.options = []
+        for name in RECIPES:
+            chosen = name == self["recipe"].value()
+            settings = SettingsForm(data if chosen else None, name, last.get(name, {}))
+            self.options.append(Option(name, ABOUT[name], chosen, settings))
+
+    def clean(self) -> dict[str, Any]:
+        for option in self.options:
+            if option.settings.is_valid():
+                return self.cleaned_data | {"settings": option.settings.cleaned_data}
+        raise forms.ValidationError(_("Choose a recipe, and correct the settings that are marked."))
