@@ -4,7 +4,7 @@ CATALOGUES := $(wildcard moderation/locale/*/LC_MESSAGES/*.po)
 # Each build of torch pins its own GPU libraries, so the lock names neither.
 ANY_TORCH_BUILD := sed -E -e 's/^(torch==[0-9.]+).*/\1/' -e '/^(nvidia-|cuda-|triton=)/d'
 
-.PHONY: install run test test-all lint lock messages
+.PHONY: install run test test-all test-cuda lint lock messages
 
 install: .venv/installed
 
@@ -23,6 +23,9 @@ test: install
 
 test-all: lint test
 	$(BIN)/pytest -m slow
+
+test-cuda:
+	$(BIN)/python -m pytest -o addopts=--import-mode=importlib -m cuda tests/classifiers/test_contract.py
 
 lint: install
 	$(BIN)/ruff check

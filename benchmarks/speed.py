@@ -1,6 +1,5 @@
 """The table of docs/performance.md: python -m benchmarks.speed CORPORA"""
 
-import gzip
 import json
 import random
 import time
@@ -13,6 +12,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
+from benchmarks.corpora import unlabelled_texts
 from benchmarks.harness import Home, Visitor
 from classifiers import artifacts
 
@@ -81,8 +81,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="holds osact4/ and unlabelled/posts.tsv.gz")
     corpora = parser.parse_args().corpora
-    with gzip.open(corpora / "unlabelled" / "posts.tsv.gz", "rt", newline="\n") as file:
-        texts = sorted({line.split("\t", 1)[1].strip() for line in file})
+    texts = sorted({text.strip() for text in unlabelled_texts(corpora)})
     random.Random(0).shuffle(texts)
     columns = []
     for size in SIZES:

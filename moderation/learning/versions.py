@@ -1,6 +1,7 @@
 """The live version, and loading its model."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from pathlib import Path
 
 from django.db import transaction
@@ -23,16 +24,17 @@ def require_live_version() -> ModelVersion:
 
 
 def classifier_of(version: ModelVersion) -> Classifier:
-    return _load(version.path)
+    return _loader(version.path)(version.path)
 
 
 def fast_classifier_of(version: ModelVersion) -> Classifier:
-    return _load(version.fast_path)
+    return _loader(version.path)(version.fast_path)
 
 
-@lru_cache(maxsize=2)
-def _load(folder: Path) -> Classifier:
-    return artifacts.load(folder)
+@lru_cache(maxsize=1)
+def _loader(version_folder: Path) -> Callable[[Path], Classifier]:
+    """Only one version's models stay in memory."""
+    return cache(artifacts.load)
 
 
 def promote(*, version: ModelVersion) -> None:
