@@ -68,10 +68,10 @@ class Esotp(ReadsWords, loop.Schedule):
                     loop.fit(make, *examples, self, seed=int(seeds[done]), progress=own)
                 )
                 done += 1
-            self._panels[task], dev_scores[task], stackers = _Panel.fit(
-                task, networks, dev, truth, seed
-            )
-            figures = self._figures(task, self._panels[task].verdicts(dev), truth)
+            raw = _own_scores(task, networks, dev)
+            panel, dev_scores[task], stackers = _Panel.fit(task, networks, raw, truth, seed)
+            self._panels[task] = panel
+            figures = self._figures(task, _verdicts(raw, panel.thresholds), truth)
             findings["stack"][task.key] = {"networks": figures, "stackers": stackers}
         return Notes(findings, dev_scores)
 
@@ -138,11 +138,10 @@ class _Panel:
 
     @classmethod
     def fit(
-        cls, task: Task, networks: Sequence[Network], dev: Sequences, truth: Ints, seed: int
+        cls, task: Task, networks: Sequence[Network], raw: Sequence[Floats], truth: Ints, seed: int
     ) -> tuple["_Panel", Floats, list[dict[str, Any]]]:
-        """Also returns dev's cross-fitted scores, and each stacker's settings."""
+        """From each network's scores on dev. Also returns cross-fitted scores, and settings."""
         known: Mask = truth != UNKNOWN
-        raw = _own_scores(task, networks, dev)
         thresholds = logit(
             [tune_threshold(expit(own[known, 0]), truth[known] == 1) for own in raw]
             if task.is_binary
@@ -163,10 +162,8 @@ class _Panel:
         return _verdicts(_own_scores(self.task, self.networks, sequences), self.thresholds)
 
     def __call__(self, sequences: Sequences) -> Floats:
-        verdicts, pairs = (
-            self.verdicts(sequences),
-            zip(self.committees, self.task.scored_classes, strict=True),
-        )
+        verdicts = self.verdicts(sequences)
+        pairs = zip(self.committees, self.task.scored_classes, strict=True)
         return np.column_stack([each((verdicts == i).astype(np.float32)) for each, i in pairs])
 
 

@@ -33,6 +33,10 @@ MAX_SEED = 2**31 - 1
 Settings = Mapping[str, Any]
 
 
+def under_way() -> Job | None:
+    return Job.objects.active().filter(kind=Job.Kind.TRAIN).first()
+
+
 def request_training(
     *, user: User, recipe: str = DEFAULT_RECIPE, settings: Settings | None = None, target: str = ""
 ) -> Job:
@@ -40,7 +44,7 @@ def request_training(
 
     The job checks the settings, since that loads libraries which the web process does without.
     """
-    if job := Job.objects.active().filter(kind=Job.Kind.TRAIN).first():
+    if job := under_way():
         return job
     params = _checked(recipe, settings or {}, target, 0)
     return jobs.enqueue(Job.Kind.TRAIN, params=params, user=user)

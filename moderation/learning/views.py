@@ -107,7 +107,7 @@ def retrain(request: Request, pk: int | None = None) -> HttpResponse:
 @allow(Can.ADMINISTER)
 def recipes(request: Request) -> HttpResponse:
     form = forms.RetrainForm(request.POST or None)
-    busy = Job.objects.active().filter(kind=Job.Kind.TRAIN).exists()
+    busy = training.under_way() is not None
     if not busy and form.is_valid():
         with refusal_shown_on(form):
             training.request_training(user=request.user, **form.cleaned_data)
