@@ -14,8 +14,6 @@ from statistics import fmean, stdev
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
-import numpy as np
-
 from benchmarks import functions
 from benchmarks.corpora import HATE, OFFENSIVE, Corpora, Splits
 from classifiers.classifier import Classifier
@@ -23,7 +21,6 @@ from classifiers.data import Dataset, Task, no_progress
 from classifiers.evaluation import report
 from classifiers.models.esotp import Esotp
 from classifiers.recipes import RECIPES
-from classifiers.splits import assign_folds, groups_of
 from classifiers.training import train
 from classifiers.vectors import homemade
 from classifiers.workspace import Workspace
@@ -168,6 +165,7 @@ def widebot(bench: Bench) -> Tables:
 
 def isotropy(bench: Bench) -> Tables:
     data = bench.corpora.splits("osact5")
+    data = replace(data, train=data.train.only([OFFENSIVE]))  # the paper's one task
     papers = {
         10: ("0.9743", "79.1"),
         0: ("2.88e-08", "77.2"),
@@ -191,23 +189,6 @@ def isotropy(bench: Bench) -> Tables:
         print(rows[k], file=sys.stderr)
     header = ("Step", "Paper: isotropy", "Ours", "Paper: dev", "Ours on dev", "Time")
     yield "isotropy", [header, *(rows[k] for k in sorted(rows))]
-
-    halves = assign_folds(data.dev, groups_of(data.dev), 2, seed=0)
-    verdicts, seconds = np.zeros(len(halves), np.int64), 0.0
-    for half in (halves == 0, halves == 1):
-        run = bench.run(
-            "isotropy", replace(data, dev=data.dev.subset(~half)), encoder=bench.encoder
-        )
-        verdicts[half] = run.classifier.predict(data.dev.subset(half).texts).verdicts[OFFENSIVE]
-        seconds += run.seconds
-    found = figure(OFFENSIVE, data.dev.labels[OFFENSIVE], verdicts)
-    yield (
-        "cross-fitted",
-        [
-            ("Encoder", "Dev posts", "Ours, cross-fitted", "Time"),
-            (f"`{bench.encoder}`", f"{len(halves):,}", found, duration(seconds)),
-        ],
-    )
 
 
 def ialo(bench: Bench) -> Tables:

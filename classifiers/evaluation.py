@@ -22,10 +22,15 @@ class Report(TypedDict):
     recall: list[float | None]  # None where the class has no examples
 
 
-def macro_f1(confusion: NDArray[Any]) -> Floats:
+def confusion(task: Task, truth: Ints, verdicts: Ints) -> Ints:
+    k = len(task.classes)
+    return np.bincount(truth.astype(np.int64) * k + verdicts, minlength=k * k).reshape(k, k)
+
+
+def macro_f1(matrix: NDArray[Any]) -> Floats:
     """The mean F1 of the classes that occur, for one matrix or a stack of them."""
-    hits = np.diagonal(confusion, axis1=-2, axis2=-1)
-    sizes = confusion.sum(axis=-1) + confusion.sum(axis=-2)
+    hits = np.diagonal(matrix, axis1=-2, axis2=-1)
+    sizes = matrix.sum(axis=-1) + matrix.sum(axis=-2)
     mean: Floats = (2 * hits / np.maximum(sizes, 1)).sum(axis=-1) / (sizes > 0).sum(axis=-1)
     return mean
 
@@ -57,21 +62,22 @@ def report(task: Task, truth: Ints, verdicts: Ints) -> Report:
     n, k = len(truth), len(task.classes)
     if not n:
         raise ValueError("A report needs at least one labelled text.")
-    cells = np.bincount(truth.astype(np.int64) * k + verdicts, minlength=k * k)
-    confusion = cells.reshape(k, k)
+    matrix = confusion(task, truth, verdicts)
     # Resampling texts is the same as redrawing the cells' counts.
-    redrawn = np.random.default_rng(0).multinomial(n, cells / n, _RESAMPLES).reshape(-1, k, k)
+    redrawn = (
+        np.random.default_rng(0).multinomial(n, matrix.ravel() / n, _RESAMPLES).reshape(-1, k, k)
+    )
 
     def shares(totals: Ints) -> list[float | None]:
-        return [float(confusion[i, i] / total) if total else None for i, total in enumerate(totals)]
+        return [float(matrix[i, i] / total) if total else None for i, total in enumerate(totals)]
 
     return {
         "n": n,
         "classes": list(task.classes),
-        "confusion": confusion.tolist(),
-        "macro_f1": float(macro_f1(confusion)),
+        "confusion": matrix.tolist(),
+        "macro_f1": float(macro_f1(matrix)),
         "macro_f1_interval": np.quantile(macro_f1(redrawn), [0.025, 0.975]).tolist(),
-        "accuracy": float(confusion.trace() / n),
-        "precision": shares(confusion.sum(axis=0)),
-        "recall": shares(confusion.sum(axis=1)),
+        "accuracy": float(matrix.trace() / n),
+        "precision": shares(matrix.sum(axis=0)),
+        "recall": shares(matrix.sum(axis=1)),
     }

@@ -13,7 +13,7 @@ from classifiers.data import UNKNOWN, Arrays, Floats, Ints, Mask, Progress, Task
 from classifiers.ensemble.committee import Committee
 from classifiers.ensemble.thresholds import tune_threshold
 from classifiers.errors import BadSetting
-from classifiers.evaluation import report
+from classifiers.evaluation import confusion, macro_f1
 from classifiers.models.contract import Notes
 from classifiers.neural import loop
 from classifiers.neural.esotp_networks import EsotpNetwork
@@ -40,6 +40,7 @@ class Esotp(ReadsWords, loop.Schedule):
     embedding_dropout: float = number(0.2, 0, 0.95, search=Span(0.0, 0.5))
     dropout: float = number(0.3, 0, 0.95, search=Span(0.0, 0.6))
     auxiliary: bool = True  # a task's networks also learn the other tasks, which helps a rare one
+    balance: float = number(0.3, 0, 0.9)  # the least share of an epoch that is the task's "yes"
     learning_rate: float = number(0.003, 1e-9, 10, search=Span(0.0003, 0.01))
     epochs: int = number(5, 1, 1000)
 
@@ -60,7 +61,8 @@ class Esotp(ReadsWords, loop.Schedule):
         for task in data.labels:
             networks, truth = [], data.dev.labels[task]
             learned = data.only(self._outputs(task, list(data.labels))).labels
-            examples = loop.Examples(train, learned), loop.Examples(dev, {task: truth})
+            draws = loop.balanced(learned, self.balance)
+            examples = loop.Examples(train, learned, draws), loop.Examples(dev, {task: truth})
             for kind in self.kinds:
                 own = part(progress, done / len(seeds), (done + 1) / len(seeds))
                 make = partial(self._network, kind, list(learned))
@@ -87,7 +89,7 @@ class Esotp(ReadsWords, loop.Schedule):
         known = truth != UNKNOWN
         found: dict[str, list[float]] = {}
         for kind, own in zip(self.kinds, verdicts[known].T, strict=True):
-            found.setdefault(kind, []).append(report(task, truth[known], own)["macro_f1"])
+            found.setdefault(kind, []).append(float(macro_f1(confusion(task, truth[known], own))))
         return found
 
     def arrays(self) -> Arrays:

@@ -39,6 +39,23 @@ class Schedule:
 class Examples:
     sequences: Sequences
     labels: Mapping[Task, Ints]
+    draws: Floats | None = None  # how often an epoch has each text, on average; by default once
+
+
+def balanced(labels: Mapping[Task, Ints], share: float) -> Floats:
+    """Draws that give the first task's "yes" about this share of an epoch, if it has less.
+
+    The room is taken from texts that are "no" to every task. A "no" that is another task's "yes"
+    is a hard case, and keeps its place.
+    """
+    task, own = next(iter(labels.items()))
+    yes, no = (own == 1).sum(), (own == 0).sum()
+    if not task.is_binary or not 0 < yes < share * (yes + no):
+        return np.ones(len(own))
+    boost = np.sqrt(share / (1 - share) * no / yes)
+    hard = np.any([other == 1 for each, other in labels.items() if each.is_binary], axis=0)
+    draws: Floats = np.select([own == 1, hard], [boost, 1], 1 / boost)
+    return draws / draws.mean()
 
 
 def flood(loss: Tensor, level: float) -> Tensor:
@@ -62,6 +79,7 @@ def fit(
     labels = np.column_stack(list(train.labels.values())).astype(np.int64)
     labelled = (labels != UNKNOWN).any(axis=1)
     rows, labels = train.sequences.firsts[labelled], labels[labelled]
+    draws = None if train.draws is None else train.draws[labelled]
     random = np.random.default_rng(seed)
 
     with devices.seeded(seed):
@@ -73,7 +91,7 @@ def fit(
         for epoch in range(schedule.epochs):
             batches: list[Ints] = []
             while len(batches) < _LEAST_STEPS:
-                batches += shuffled_batches(train.sequences.lengths[rows], schedule.batch, random)
+                batches += _epoch(train.sequences.lengths[rows], draws, schedule.batch, random)
             average = _averager(averaged, network, schedule.averaging * len(batches))
             for step, batch in enumerate(batches):
                 progress((epoch + step / len(batches)) / schedule.epochs)
@@ -125,6 +143,15 @@ def with_weights(network: Network, arrays: Mapping[str, NDArray[Any]]) -> Networ
     shapes = {key: tensor.shape for key, tensor in network.state_dict().items()}
     network.load_state_dict({key: torch.tensor(arrays[key]).view(s) for key, s in shapes.items()})
     return network.to(devices.device())
+
+
+def _epoch(
+    lengths: Ints, draws: Floats | None, size: int, random: np.random.Generator
+) -> list[Ints]:
+    drawn = np.arange(len(lengths))
+    if draws is not None:
+        drawn = drawn.repeat((draws + random.random(len(draws))).astype(np.int64))
+    return [drawn[batch] for batch in shuffled_batches(lengths[drawn], size, random)]
 
 
 def _loss(scores: Tensor, labels: Tensor, tasks: Sequence[Task]) -> Tensor:

@@ -133,3 +133,11 @@ def test_merit_weighs_tasks_by_their_positives_and_skips_unknown_labels():
     scores = np.array([[4.0], [3], [2], [1]])
     labels = {Task("a"): np.array([-1, 1, 1, 0]), Task("b"): np.array([0, 1, 0, 0])}
     assert merit(dict.fromkeys(labels, scores), labels) == pytest.approx((2 * 1 + 1 * 0.5) / 3)
+
+
+def test_balancing_keeps_hard_cases_and_thins_easy_ones():
+    # 1 hateful post in 10, to be brought to even odds: a boost of the root of 9.
+    hate, offensive = np.array([1] + [0] * 9), np.array([1, 1] + [0] * 8)
+    draws = loop.balanced({Task("hate"): hate, Task("offensive"): offensive}, 0.5)
+    assert draws[:3] / draws[1] == pytest.approx([3, 1, 1 / 3]) and draws.sum() == pytest.approx(10)
+    assert (loop.balanced({Task("offensive"): offensive}, 0.2) == 1).all()
