@@ -31,14 +31,14 @@ def main() -> None:
         home = Home(Path(scratch, "osact4"))
         add(home, "osact4")
         for seed in range(5):
-            seconds = home.timed("train", "--recipe", "fast", "--seed", str(seed))
+            seconds = home.timed("train", "--recipe", "fast", "--seed", str(seed), "--promote")
             result = figures(home, "osact4", "test")
             print(f"| OSACT4, seed {seed}, {seconds:.1f} s | OSACT4 test | {result} |")
 
         home = Home(Path(scratch, "starter"))
         for name in ("l-hsab", "mpold", "mlma"):
             add(home, name, "--auxiliary")
-        seconds = home.timed("train")
+        seconds = home.timed("train", "--recipe", "fast")
         for name, split in (("osact4", "test"), ("osact5", "dev")):
             add(home, name)  # after training, so that the starter never sees it
             result = figures(home, name, split)

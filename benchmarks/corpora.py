@@ -3,14 +3,14 @@
 import gzip
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import django
 
 from benchmarks.harness import Home
-from classifiers.data import Dataset, Task
+from classifiers.data import Dataset, Mask, Task
 
 OFFENSIVE, HATE = Task("offensive"), Task("hate")
 NAMES = ("osact4", "osact5", "l-hsab", "mpold", "mlma", "alakrot", "mubarak2017")
@@ -26,6 +26,9 @@ class Splits:
     train: Dataset
     dev: Dataset
     test: Dataset
+    tune_on: Mapping[Task, Mask]
+    held_out: Sequence[int]
+    texts: Sequence[str]  # for word vectors: the unlabelled posts, and these corpora's train texts
 
 
 class Corpora:
@@ -33,7 +36,7 @@ class Corpora:
 
     def __init__(self, corpora: Path, scratch: Path) -> None:
         home = Home(scratch / "home")
-        for name in NAMES:
+        for name in (*NAMES, "hatecheck"):
             home.run("add_corpus", name, "--from", corpora / name)
         file = scratch / "unlabelled.jsonl"
         texts = filter(str.strip, unlabelled_texts(corpora))
@@ -57,7 +60,7 @@ class Corpora:
 
         Source.objects.update(use=Source.Use.TEST_ONLY)
         Source.objects.filter(name=name).update(use=Source.Use.OWN)
-        Source.objects.filter(name__in=external).update(use=Source.Use.AUXILIARY)
+        Source.objects.filter(name__in=[*external, "unlabelled"]).update(use=Source.Use.AUXILIARY)
         data = gather()
         posts = Post.objects.filter(source__name=name, split="test").order_by("pk")
         found = GoldLabel.objects.filter(post__in=posts).values_list("post", "task", "value")
@@ -66,4 +69,21 @@ class Corpora:
             task: [gold.get((post.pk, task.key)) for post in posts] for task in data.dev.labels
         }
         test = Dataset.of([post.text for post in posts], labels)
-        return Splits(data.dataset, data.dev, test)
+        lists = list(data.held_out), list(data.unlabelled)
+        return Splits(data.dataset, data.dev, test, data.tune_on, *lists)
+
+    def labelled(self, name: str) -> Dataset:
+        """All of a corpus, whatever the split."""
+        from moderation.labels.models import Label
+        from moderation.posts.models import Post
+
+        posts = Post.objects.filter(source__name=name).order_by("pk")
+        found = Label.objects.filter(post__in=posts).values_list("post", "task", "value")
+        known = {(post, task): value for post, task, value in found}
+        labels = {t: [known.get((post.pk, t.key)) for post in posts] for t in (OFFENSIVE, HATE)}
+        return Dataset.of([post.text for post in posts], labels)
+
+    def metadata(self, name: str, column: str) -> list[str]:
+        from moderation.posts.models import Post
+
+        return [p.metadata[column] for p in Post.objects.filter(source__name=name).order_by("pk")]

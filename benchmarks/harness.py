@@ -24,12 +24,12 @@ def free_port() -> int:
         return int(server.getsockname()[1])
 
 
-def wait_for(probe: Callable[[], T], seconds: float = 90) -> T:
+def wait_for(probe: Callable[[], T], seconds: float = 90, every: float = 0.05) -> T:
     deadline = time.monotonic() + seconds
     while not (found := probe()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Nothing happened in {seconds} seconds.")
-        time.sleep(0.05)
+        time.sleep(every)
     return found
 
 

@@ -3,32 +3,28 @@
 python -m benchmarks.papers CORPORA
 """
 
-import re
 import sys
 import time
 from argparse import ArgumentParser
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from statistics import fmean, stdev
+from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from benchmarks import functions
 from benchmarks.corpora import HATE, OFFENSIVE, Corpora, Splits
+from benchmarks.tables import DOCS, Row, Tables, duration, figure, spread, write
 from classifiers.classifier import Classifier
 from classifiers.data import Dataset, Task, no_progress
-from classifiers.evaluation import report
 from classifiers.models.esotp import Esotp
 from classifiers.recipes import RECIPES
 from classifiers.training import train
 from classifiers.vectors import homemade
 from classifiers.workspace import Workspace
 
-RESULTS = Path(__file__).parent.parent / "docs" / "results.md"
 BOTH = (OFFENSIVE, HATE)
-Row = Sequence[object]
-Tables = Iterator[tuple[str, list[Row]]]  # a name, and its rows with the header first
 
 
 @dataclass(frozen=True)
@@ -68,20 +64,6 @@ class Bench:
         start, own = time.perf_counter(), RECIPES[recipe].with_settings(**settings)
         classifier = train(data.train, own, dev=data.dev, workspace=self.workspace)
         return Run(classifier, data, time.perf_counter() - start)
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds:.0f} s" if seconds < 100 else f"{seconds / 60:.1f} min"
-
-
-def figure(task: Task, truth: Any, verdicts: Any) -> str:
-    found = report(task, truth, verdicts)
-    low, high = (100 * end for end in found["macro_f1_interval"])
-    return f"**{100 * found['macro_f1']:.1f}** ({low:.1f} to {high:.1f})"
-
-
-def spread(shares: Sequence[float]) -> str:
-    return f"{100 * fmean(shares):.1f}" + (f" ± {100 * stdev(shares):.1f}" if shares[1:] else "")
 
 
 def vectors(bench: Bench) -> Tables:
@@ -231,17 +213,6 @@ PARTS: dict[str, Callable[[Bench], Tables]] = {
 }
 
 
-def write(name: str, rows: list[Row], page: Path) -> None:
-    """Replace the table that follows the comment `<!-- name -->`."""
-    lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
-    table = "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
-    print(table, flush=True)
-    mark = f"<!-- {name} -->\n"
-    page.write_text(
-        re.sub(re.escape(mark) + r"(\|.*\n)*", lambda _: mark + table, page.read_text())
-    )
-
-
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="a folder with a subfolder for each corpus")
@@ -256,7 +227,7 @@ def main() -> None:
         bench = Bench(corpora, Workspace(corpora.texts, options.vectors), options.encoder)
         for part in options.only:
             for name, rows in PARTS[part](bench):
-                write(name, rows, RESULTS)
+                write(name, rows, DOCS / "results.md")
 
 
 if __name__ == "__main__":

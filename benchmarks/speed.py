@@ -43,9 +43,10 @@ def measure(corpora: Path, texts: list[str], scratch: Path) -> dict[str, str]:
     file.write_text("".join(lines))
     tiny.write_text("".join(lines[:10]))
     home.run("add_corpus", "osact4", "--from", corpora / "osact4")
+    train = ("train", "--recipe=fast")
     found = {
         "`import_posts`": f"{home.timed('import_posts', file, '--source', 'feed'):.1f} s",
-        "`train`, then scoring and storing every post": f"{home.timed('train'):.1f} s",
+        "`train`, then scoring and storing every post": f"{home.timed(*train):.1f} s",
         "`score` on the file": f"{home.timed('score', file):.1f} s",
         "`score` on 10 lines": f"{home.timed('score', tiny):.1f} s",
     }

@@ -20,8 +20,10 @@ from classifiers.data import Arrays, Task
 from classifiers.ensemble.calibration import Calibrator
 from classifiers.errors import ClassifierError, UnreadableModel
 from classifiers.packing import nest, save_arrays, under
+from classifiers.wild.disguises import Mender
+from classifiers.wild.passages import Passages
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.json"
 ARRAYS = "arrays.safetensors"
 
@@ -37,12 +39,18 @@ def save(classifier: Classifier, folder: str | Path) -> None:
     for task, head in classifier.heads.items():
         arrays[f"stacks/{task.key}"] = head.stack.weights
         arrays |= {f"voters/{task.key}/{name}": v.weights for name, v in head.voters.items()}
+    arrays |= nest("mender", classifier.mender.arrays() if classifier.mender else {})
     manifest = {
         "format": FORMAT,
         "recipe": classifier.recipe,
         "seed": classifier.seed,
         "tasks": [
-            {"key": task.key, "classes": task.classes, "threshold": head.threshold}
+            {
+                "key": task.key,
+                "classes": task.classes,
+                "threshold": head.threshold,
+                "helpers": [helper.key for helper in head.helpers],
+            }
             for task, head in classifier.heads.items()
         ],
         "members": [
@@ -51,6 +59,8 @@ def save(classifier: Classifier, folder: str | Path) -> None:
         ],
         "out_of_fold": classifier.out_of_fold,
         "findings": classifier.findings,
+        "contributions": classifier.contributions,
+        "passages": classifier.passages and asdict(classifier.passages),
     }
     folder.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder.parent, prefix=".saving-") as scratch:
@@ -105,6 +115,7 @@ def _assemble(manifest: dict[str, Any], arrays: Arrays) -> Classifier:
             Calibrator(arrays[f"stacks/{entry['key']}"]),
             {name: Calibrator(a) for name, a in under(f"voters/{entry['key']}", arrays).items()},
             entry["threshold"],
+            [Task(key) for key in entry.get("helpers", [])],
         )
         for entry in manifest["tasks"]
     }
@@ -122,4 +133,7 @@ def _assemble(manifest: dict[str, Any], arrays: Arrays) -> Classifier:
         arrays["trained_on"],
         arrays.get("tuned_on", np.empty(0, np.int64)),  # format 1 has neither of these
         manifest.get("findings", {}),
+        manifest.get("contributions", {}),  # nor has format 2 any of these
+        Mender.restore(mender) if (mender := under("mender", arrays)) else None,
+        Passages(**passages) if (passages := manifest.get("passages")) else None,
     )

@@ -1,16 +1,21 @@
 """A trained classifier: members, calibrators and thresholds, from raw text to verdicts."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, TypedDict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypedDict, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.data import Floats, Ints, Task
-from classifiers.ensemble.calibration import Calibrator
+from classifiers.data import Floats, Ints, Mask, Task
+from classifiers.ensemble.calibration import Calibrator, softmax
+from classifiers.ensemble.stacking import Contribution, Raw, inputs
 from classifiers.evaluation import Report
 from classifiers.models.contract import Model
+from classifiers.models.linear import Linear
+from classifiers.wild.disguises import Mender
+from classifiers.wild.letters import Runs
+from classifiers.wild.passages import Passages
 
 _BATCH_CHARACTERS = 250_000  # keeps a batch's arrays small, whatever the caller passes
 
@@ -20,15 +25,20 @@ class Record(TypedDict):
     flags: dict[str, bool]
     classes: dict[str, dict[str, float]]  # multi-class task: the probability of each class
     votes: dict[str, dict[str, float]]  # member: its own `scores`
+    cannot_judge: bool
 
 
 @dataclass(frozen=True)
 class Head:
-    """Turns the members' raw scores for one task into probabilities and verdicts."""
+    """Turns the members' raw scores into one task's probabilities and verdicts."""
 
     stack: Calibrator
     voters: Mapping[str, Calibrator]
     threshold: float | None  # None for a multi-class task
+    helpers: Sequence[Task] = ()  # other tasks whose raw scores the stack reads
+
+    def logits(self, raw: Raw, task: Task) -> Floats:
+        return self.stack.logits(inputs(raw, [task, *self.helpers]))
 
     def verdicts(self, probabilities: Floats) -> Ints:
         if self.threshold is None:
@@ -41,6 +51,24 @@ class Predictions:
     probabilities: dict[Task, Floats]  # a row for each text, a column for each class
     verdicts: dict[Task, Ints]  # the index of each text's class
     votes: dict[str, dict[Task, Floats]]  # each member's own probabilities
+    cannot_judge: Mask  # not flagged, but not found safe either: it is not mostly Arabic script
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        def join(of: Callable[[Self], Mapping[Task, NDArray[Any]]]) -> dict[Task, Any]:
+            return {
+                task: np.concatenate([of(each)[task] for each in parts]) for task in of(parts[0])
+            }
+
+        def votes(name: str) -> dict[Task, Floats]:
+            return join(lambda each: each.votes[name])
+
+        return cls(
+            join(lambda each: each.probabilities),
+            join(lambda each: each.verdicts),
+            {name: votes(name) for name in parts[0].votes},
+            np.concatenate([each.cannot_judge for each in parts]),
+        )
 
     def records(self) -> list[Record]:
         """The same, a text at a time, ready for JSON."""
@@ -64,8 +92,9 @@ class Predictions:
                     member: {key: column[i] for key, column in own.items()}
                     for member, own in votes.items()
                 },
+                "cannot_judge": cannot_judge,
             }
-            for i in range(len(next(iter(rows.values()))))
+            for i, cannot_judge in enumerate(self.cannot_judge.tolist())
         ]
 
 
@@ -79,23 +108,59 @@ class Classifier:
     trained_on: NDArray[np.int64]  # the training texts' fingerprints
     tuned_on: NDArray[np.int64]  # those of the dev texts that stopped, searched or tuned it
     findings: Mapping[str, Mapping[str, Any]]  # member: what it noted in training
+    contributions: Mapping[str, Contribution] = field(default_factory=dict)  # dropped members too
+    mender: Mender | None = None
+    passages: Passages | None = None
+
+    def with_thresholds(self, thresholds: Mapping[str, float]) -> Self:
+        """A copy that flags these binary tasks, given by key, from other probabilities up."""
+        heads = {
+            task: replace(head, threshold=thresholds.get(task.key, head.threshold))
+            for task, head in self.heads.items()
+        }
+        return replace(self, heads=heads)
 
     def predict(self, texts: Sequence[str]) -> Predictions:
         if isinstance(texts, str):
             raise TypeError("Pass a list of texts, not one text.")
-        raw = {name: raw_scores(model, texts) for name, (_, model) in self.members.items()}
-        probabilities = {
-            task: head.stack(np.hstack([scores[task] for scores in raw.values()]))
-            for task, head in self.heads.items()
+        return Predictions.joined([self._predict(batch) for batch in _batches(texts)])
+
+    def raw_scores(self, texts: Sequence[str], only: Collection[str] | None = None) -> Raw:
+        """Of the texts as they stand. A member outside `only` gives zeros."""
+        silent = {task: np.zeros((len(texts), task.width)) for task in self.heads}
+        return {
+            name: raw_scores(model, texts) if only is None or name in only else silent
+            for name, (_, model) in self.members.items()
         }
-        return Predictions(
-            probabilities,
-            {task: head.verdicts(probabilities[task]) for task, head in self.heads.items()},
-            {
-                name: {task: head.voters[name](scores[task]) for task, head in self.heads.items()}
-                for name, scores in raw.items()
-            },
-        )
+
+    def _predict(self, texts: Sequence[str]) -> Predictions:
+        runs = Runs.of(texts)
+        texts = self.mender.mended(runs) if self.mender else texts
+        owners, doubt = np.arange(len(texts)), 0.0
+        if self.passages:
+            scout = cast(Linear, self.members[self.passages.scout][1])
+            rows, found = self.passages.find(texts, np.add(*runs.letters), scout)
+            texts, owners, doubt = [*texts, *found], np.append(owners, rows), self.passages.doubt
+        raw = self.raw_scores(texts)
+
+        no_arabic, mostly_foreign = runs.unreadable()
+        probabilities, verdicts, flagged = {}, {}, np.zeros(len(no_arabic), bool)
+        votes: dict[str, dict[Task, Floats]] = {name: {} for name in raw}
+        for task, head in self.heads.items():
+            logits, read = head.logits(raw, task), np.arange(len(no_arabic))
+            if task.is_binary and len(owners) > len(read):
+                logits[len(read) :, 1] -= doubt
+                order = np.lexsort([-logits[:, 1], owners])
+                read = order[np.searchsorted(owners[order], read)]
+            probabilities[task] = softmax(logits[read])
+            verdicts[task] = head.verdicts(probabilities[task])
+            for name, own in raw.items():
+                votes[name][task] = head.voters[name](own[task][read])
+            if task.is_binary:
+                verdicts[task][no_arabic] = 0
+                flagged |= verdicts[task] == 1
+        # An insult in Arabic stays flagged, however much other script surrounds it.
+        return Predictions(probabilities, verdicts, votes, no_arabic | mostly_foreign & ~flagged)
 
 
 def raw_scores(model: Model, texts: Sequence[str]) -> dict[Task, Floats]:

@@ -1,7 +1,7 @@
 """What a classifier learns from: tasks, and texts that may lack a label for any of them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +19,7 @@ Progress = Callable[[float], None]
 
 NO, YES = BINARY = ("no", "yes")
 UNKNOWN = -1
+OWN, WRITTEN = 0, -1  # origins; an auxiliary source's is any number above 0
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,11 @@ class Task:
 class Dataset:
     texts: Sequence[str]
     labels: Mapping[Task, Ints]  # for each text, the index of its class, or UNKNOWN
+    origins: Ints | None = field(default=None, kw_only=True)  # for each text; by default OWN
+
+    @property
+    def sources(self) -> Ints:
+        return np.full(len(self.texts), OWN) if self.origins is None else self.origins
 
     @classmethod
     def of(cls, texts: Sequence[str], labels: Mapping[Task, Sequence[str | None]]) -> Self:
@@ -59,14 +65,23 @@ class Dataset:
             indexed[task] = np.array([index[name] for name in names], dtype=np.int16)
         return cls(texts, indexed)
 
-    def subset(self, rows: Mask) -> "Dataset":
+    def subset(self, rows: Mask) -> Self:
         texts = [self.texts[row] for row in np.flatnonzero(rows).tolist()]
-        return Dataset(texts, {task: labels[rows] for task, labels in self.labels.items()})
+        labels = {task: own[rows] for task, own in self.labels.items()}
+        return replace(self, texts=texts, labels=labels, origins=self.sources[rows])
 
-    def only(self, tasks: Iterable[Task]) -> "Dataset":
+    def only(self, tasks: Iterable[Task]) -> Self:
         """With exactly these tasks. One that it lacks is unknown for every text."""
         unknown = np.full(len(self.texts), UNKNOWN, np.int16)
-        return Dataset(self.texts, {task: self.labels.get(task, unknown) for task in tasks})
+        return replace(self, labels={task: self.labels.get(task, unknown) for task in tasks})
+
+    def all_from(self, origin: int) -> Self:
+        return replace(self, origins=np.full(len(self.texts), origin))
+
+    def followed_by(self, other: "Dataset") -> "Dataset":
+        labels = {task: np.append(own, other.labels[task]) for task, own in self.labels.items()}
+        origins = np.append(self.sources, other.sources)
+        return Dataset([*self.texts, *other.texts], labels, origins=origins)
 
 
 @dataclass(frozen=True)
@@ -75,6 +90,8 @@ class TrainingSet(Dataset):
 
     dev: Dataset  # the same tasks on other texts: for early stopping, pruning and stacking
     workspace: Workspace
+    corpus: Sequence[str] | None = None  # for word vectors, in place of `texts`; has no labels
+    shared: Dataset | None = None  # those of the texts that no fold holds out
 
 
 def by_task(scores: Floats, tasks: Sequence[Task]) -> dict[Task, Floats]:

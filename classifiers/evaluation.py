@@ -1,7 +1,7 @@
 """Metrics. Confusion matrices have a row for each true class and a column for each verdict."""
 
-from collections.abc import Mapping
-from typing import Any, TypedDict
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,53 @@ class Report(TypedDict):
     accuracy: float
     precision: list[float | None]  # for each class; None where nothing was given that class
     recall: list[float | None]  # None where the class has no examples
+
+
+class Estimate(NamedTuple):
+    """A figure, and its 95% bootstrap interval over the texts."""
+
+    value: float
+    low: float
+    high: float
+
+
+def redrawn(counts: Ints, times: int = _RESAMPLES) -> Ints:
+    """A stack of bootstrap resamples. Resampling texts is the same as redrawing their counts."""
+    n = int(counts.sum())
+    drawn = np.random.default_rng(0).multinomial(n, counts.ravel() / n, times)
+    return drawn.reshape(-1, *counts.shape)
+
+
+def estimate(figure: Callable[[Ints], Floats], counts: Ints, again: Ints) -> Estimate | None:
+    """None where the figure is a share of nothing."""
+    with np.errstate(invalid="ignore"):
+        value, others = float(figure(counts)), figure(again)
+    return None if np.isnan(value) else Estimate(value, *np.nanquantile(others, [0.025, 0.975]))
+
+
+def estimates(matrix: Ints, of: int | None = None) -> dict[str, Estimate | None]:
+    """Figures of the whole matrix, and of the class `of`, which for two classes is the second."""
+    figures: dict[str, Callable[[Ints], Floats]] = {
+        "macro_f1": macro_f1,
+        "accuracy": lambda m: m.trace(axis1=-2, axis2=-1) / n,
+    }
+    n, at = matrix.sum(), 1 if of is None else of
+    if of is not None or len(matrix) == 2:
+
+        def given(m: Ints) -> Any:
+            return m[..., at].sum(axis=-1)
+
+        def real(m: Ints) -> Any:
+            return m[..., at, :].sum(axis=-1)
+
+        figures |= {
+            "precision": lambda m: m[..., at, at] / given(m),
+            "recall": lambda m: m[..., at, at] / real(m),
+            "specificity": lambda m: 1 - (given(m) - m[..., at, at]) / (n - real(m)),
+            "f1": lambda m: 2 * m[..., at, at] / (given(m) + real(m)),
+        }
+    again = redrawn(matrix)
+    return {name: estimate(figure, matrix, again) for name, figure in figures.items()}
 
 
 def confusion(task: Task, truth: Ints, verdicts: Ints) -> Ints:
@@ -59,14 +106,10 @@ def merit(scores: Mapping[Task, Floats], labels: Mapping[Task, Ints]) -> float:
 
 def report(task: Task, truth: Ints, verdicts: Ints) -> Report:
     """How well `verdicts` match `truth`, with a 95% bootstrap interval over the texts."""
-    n, k = len(truth), len(task.classes)
+    n = len(truth)
     if not n:
         raise ValueError("A report needs at least one labelled text.")
     matrix = confusion(task, truth, verdicts)
-    # Resampling texts is the same as redrawing the cells' counts.
-    redrawn = (
-        np.random.default_rng(0).multinomial(n, matrix.ravel() / n, _RESAMPLES).reshape(-1, k, k)
-    )
 
     def shares(totals: Ints) -> list[float | None]:
         return [float(matrix[i, i] / total) if total else None for i, total in enumerate(totals)]
@@ -76,7 +119,7 @@ def report(task: Task, truth: Ints, verdicts: Ints) -> Report:
         "classes": list(task.classes),
         "confusion": matrix.tolist(),
         "macro_f1": float(macro_f1(matrix)),
-        "macro_f1_interval": np.quantile(macro_f1(redrawn), [0.025, 0.975]).tolist(),
+        "macro_f1_interval": np.quantile(macro_f1(redrawn(matrix)), [0.025, 0.975]).tolist(),
         "accuracy": float(matrix.trace() / n),
         "precision": shares(matrix.sum(axis=0)),
         "recall": shares(matrix.sum(axis=1)),

@@ -1,10 +1,12 @@
 """Recipes, as data: which models a classifier is made of, and their settings."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from classifiers import models, settings
+from classifiers.errors import BadSetting
+from classifiers.hardware import device_kind
 from classifiers.settings import number
 
 
@@ -12,6 +14,7 @@ from classifiers.settings import number
 class Member:
     model: str
     settings: Mapping[str, Any] = field(default_factory=dict)
+    effort: float = 1  # its time beside the other members', for the progress bar
 
 
 @dataclass(frozen=True)
@@ -23,39 +26,109 @@ class Search:
 
 
 @dataclass(frozen=True)
+class Guards:
+    """For posts unlike a benchmark's. A recipe that has them starts with a linear member."""
+
+    lessons: float = number(0.1, 0, 10)  # model-written examples for each training text
+    drop_members: bool = True  # those that add nothing
+
+
+@dataclass(frozen=True)
 class Recipe:
     name: str
     members: Mapping[str, Member]
     folds: int = 5  # 0 tunes on dev instead, as a model that stops early or stacks must
     search: Search = Search(search_minutes=0)
+    guards: Guards | None = None
 
     @property
     def stated(self) -> dict[str, Any]:
         """The settings that the recipe spells out. Reading them loads no model's libraries."""
-        own = {name: value for m in self.members.values() for name, value in m.settings.items()}
-        return own | asdict(self.search)
+        return {name: own[0] for name, own in self._values().items() if "." not in name}
 
-    def with_settings(self, **changes: Any) -> "Recipe":
-        """A copy in which every member has these. Text, as from a command line, is converted."""
-        for_search = {name: changes.pop(name) for name in asdict(self.search) if name in changes}
-        members = {}
+    def with_settings(self, /, **changes: Any) -> "Recipe":
+        """A copy in which every member that has a setting takes it. `member.name` is for one.
+
+        Text, as from a command line, is converted.
+        """
+        parts: dict[str, Any] = {"search": self.search, "guards": self.guards}
+        for part, own in parts.items():
+            taken = {f.name: changes.pop(f.name) for f in _fields(own) if f.name in changes}
+            parts[part] = own and settings.changed(own, taken)
+        members, known = {}, set()
         for name, member in self.members.items():
-            model = settings.changed(models.build(member.model, member.settings), changes)
-            own = {setting: getattr(model, setting) for setting in changes}
-            members[name] = Member(member.model, {**member.settings, **own})
-        return replace(self, members=members, search=settings.changed(self.search, for_search))
+            model = models.build(member.model, member.settings)
+            names = {to + f.name: f.name for to in ("", f"{name}.") for f in _fields(model)}
+            known |= set(names)
+            own = {setting: changes[key] for key, setting in names.items() if key in changes}
+            model = settings.changed(model, own)
+            typed = {setting: getattr(model, setting) for setting in own}
+            members[name] = replace(member, settings={**member.settings, **typed})
+        if strays := sorted(set(changes) - known):
+            plain = sorted(name for name in known | set(self.stated) if "." not in name)
+            raise BadSetting(
+                f"There is no setting {strays[0]}. The recipe has: {', '.join(plain)}."
+            )
+        return replace(self, members=members, **parts)
+
+    def typed(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """The same changes, checked, and with text converted."""
+        found = self.with_settings(**changes)._values()
+        return {name: found[name][-1] for name in changes}
+
+    def differing(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """The changes that are not what the recipe states already."""
+        values = self._values()
+        return {k: v for k, v in changes.items() if set(values.get(k, [None])) != {v}}
+
+    def _values(self) -> dict[str, list[Any]]:
+        """What is stated under each name that `with_settings` takes."""
+        found = {
+            k: [v] for part in (self.search, self.guards) if part for k, v in asdict(part).items()
+        }
+        for member_name, member in self.members.items():
+            for name, value in member.settings.items():
+                found.setdefault(name, []).append(value)
+                found[f"{member_name}.{name}"] = [value]
+        return found
+
+
+def _fields(part: Any) -> Any:
+    return fields(part) if part else ()
 
 
 def _paper(name: str, model: str, search_minutes: float = 0, **own: Any) -> Recipe:
     return Recipe(name, {name: Member(model, own)}, folds=0, search=Search(search_minutes))
 
 
-FAST = "fast"
+FAST, ENSEMBLE, FULL = "fast", "ensemble", "full"
+_ENCODER = "CAMeL-Lab/bert-base-arabic-camelbert-mix"
+_LINEAR = Member("linear-1", {"auxiliary_weight": 0.3, "source_offsets": True})
+_SVM = {"profile": "widebot-1", "words": 5, "characters": 6, "prune": True}
+_ENSEMBLE = {
+    "linear": _LINEAR,
+    "own-linear": Member("linear-1", {"auxiliary_weight": 0.0}, effort=0.5),
+    "bilstm": Member("bilstm-1", {"fasttext": "", "word2vec": ""}, effort=12),
+}
+_FULL = {
+    "linear": replace(_LINEAR, effort=0.2),
+    # Early, so that an encoder that cannot be loaded wastes little.
+    "transformer": Member("transformer-1", {"encoder": _ENCODER}, effort=30),
+    "own-linear": replace(_ENSEMBLE["own-linear"], effort=0.1),
+    "bilstm": replace(_ENSEMBLE["bilstm"], effort=5),
+    "svm": Member("tfidf-1", _SVM),
+    "chba": Member("chba-1", effort=8),
+    "ialo": Member("aclstm-1", {"batch": 64, "learning_rate": 0.005, "dropout": 0.1}, effort=4),
+    "isotropy": Member("isotropy-1", {"encoder": _ENCODER}, effort=12),
+    "esotp": Member("esotp-1", {"scale": 0.01}, effort=20),
+}
 _ALL = [
-    Recipe(FAST, {FAST: Member("linear-1")}),
+    Recipe(ENSEMBLE, _ENSEMBLE, guards=Guards()),
+    Recipe(FULL, _FULL, folds=0, guards=Guards()),
+    Recipe(FAST, {FAST: _LINEAR}, guards=Guards()),
     _paper("esotp", "esotp-1", scale=0.036, fasttext="", word2vec=""),
     _paper("chba", "chba-1", fasttext=""),
-    _paper("svm", "tfidf-1", profile="widebot-1", words=5, characters=6, prune=True),
+    Recipe("svm", {"svm": Member("tfidf-1", _SVM)}, folds=0),
     _paper("isotropy", "isotropy-1", encoder="UBC-NLP/MARBERT", isotropic=True),
     _paper("ialo", "aclstm-1", search_minutes=20, word2vec=""),
     _paper("nb", "tfidf-1", estimator="nb"),
@@ -65,4 +138,8 @@ _ALL = [
     _paper("bow", "tfidf-1", profile="widebot-1", estimator="lr", weighting="counts"),
 ]
 RECIPES = {recipe.name: recipe for recipe in _ALL}
-DEFAULT_RECIPE = FAST
+
+
+def default_recipe(device: str = "") -> str:
+    """For a worker with this kind of device, or else for this machine."""
+    return FULL if (device or device_kind()) == "cuda" else ENSEMBLE

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from classifiers.data import UNKNOWN, Dataset, Ints, Mask, Task
+from classifiers.data import OWN, UNKNOWN, Dataset, Ints, Mask, Task
 from classifiers.errors import NotEnoughLabels
 from classifiers.text.normalize import fingerprints
 
@@ -48,8 +48,26 @@ def assign_folds(data: Dataset, groups: Ints, folds: int, seed: int) -> Ints:
     return fold_of[group_of]
 
 
+def tuning_folds(
+    data: Dataset, groups: Ints, tunes: Mapping[Task, Mask], count: int, seed: int
+) -> Ints:
+    """Each text's fold, or -1 for one that always trains, since no task needs its score.
+
+    Where own texts exist, a task that other sources must tune holds out only a fifth of theirs.
+    """
+    own, held = data.sources == OWN, np.zeros(len(groups), bool)
+    some = own | (assign_folds(data, groups, _DEV_FOLDS, seed + 1) == 0)
+    for task, rows in tunes.items():
+        counts = class_counts(task, data.labels[task][rows & some], groups[rows & some])
+        held |= rows & some if own.any() and can_learn(counts) else rows
+    held = np.isin(groups, groups[held])
+    folds = np.full(len(groups), -1)
+    folds[held] = assign_folds(data.subset(held), groups[held], count, seed)
+    return folds
+
+
 def with_enough_dev(
-    data: Dataset, dev: Dataset, tunes: Mapping[Task, Mask], seed: int
+    data: Dataset, dev: Dataset, tunes: Mapping[Task, Mask], seed: int, *, always: bool = False
 ) -> tuple[Dataset, Dataset]:
     """Training and dev texts that share no duplicate. `tunes` marks those that may move to dev.
 
@@ -57,7 +75,7 @@ def with_enough_dev(
     """
     groups, dev_groups = groups_of(data), groups_of(dev)
     counts = {task: class_counts(task, labels, dev_groups) for task, labels in dev.labels.items()}
-    ample = any(can_learn(each, AMPLE_PER_CLASS) for each in counts.values())
+    ample = not always and any(can_learn(each, AMPLE_PER_CLASS) for each in counts.values())
     moved = np.zeros(len(groups), bool)
     for task in data.labels:
         if not (ample and can_learn(counts[task], DEV_PER_CLASS)):

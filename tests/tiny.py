@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from classifiers.recipes import Member, Recipe
+from classifiers.recipes import RECIPES, Member, Recipe
 from classifiers.text.normalize import normalize
 from classifiers.vectors import homemade
 from classifiers.vectors.tables import Table
@@ -18,6 +18,8 @@ def settings(model, encoder):
         "linear-1": {},
         "tfidf-1": {"characters": 4, "prune": True},
         "esotp-1": _WORDS | _FEW | {"size": 0.1, "epochs": 2},
+        "bilstm-1": _WORDS | {"size": 0.1, "first_epochs": 1, "epochs": 2},
+        "transformer-1": _QUICK | {"encoder": str(encoder), "learning_rate": 0.005, "epochs": 8},
         "chba-1": _WORDS | {"units": 12, "filters": 8},
         "aclstm-1": _WORDS | {"units": 12, "dropout": 0.1},
         "isotropy-1": _QUICK
@@ -27,6 +29,15 @@ def settings(model, encoder):
 
 def recipe(model, encoder, **changes):
     return Recipe("tiny", {"only": Member(model, settings(model, encoder) | changes)}, folds=0)
+
+
+def changes(name, encoder):
+    """The settings that make each member of a recipe tiny."""
+    return {
+        f"{member_name}.{setting}": value
+        for member_name, member in RECIPES[name].members.items()
+        for setting, value in settings(member.model, encoder).items()
+    }
 
 
 def write_encoder(folder):

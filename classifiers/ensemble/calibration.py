@@ -30,8 +30,15 @@ class Calibrator:
         weights[:, fitted.classes_] = learned
         return cls(weights)
 
+    def logits(self, raw: Floats) -> Floats:
+        """A binary task's first column is zero."""
+        return raw @ self.weights[:-1] + self.weights[-1]
+
     def __call__(self, raw: Floats) -> Floats:
-        logits = raw @ self.weights[:-1] + self.weights[-1]
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        probabilities: Floats = odds / odds.sum(axis=1, keepdims=True)
-        return probabilities
+        return softmax(self.logits(raw))
+
+
+def softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    probabilities: Floats = odds / odds.sum(axis=1, keepdims=True)
+    return probabilities

@@ -19,7 +19,10 @@ MODELS = {
     "chba-1": "classifiers.models.chba:Chba",
     "isotropy-1": "classifiers.models.isotropy:Isotropy",
     "aclstm-1": "classifiers.models.aclstm:Aclstm",
+    "bilstm-1": "classifiers.models.bilstm:Bilstm",
+    "transformer-1": "classifiers.models.transformer:Transformer",
 }
+QUICK = ("linear-1", "bilstm-1")  # enough to score a text once for each of its words
 
 
 def build(name: str, settings: Mapping[str, Any]) -> Model:

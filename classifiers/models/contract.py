@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from numpy.typing import NDArray
 
@@ -38,3 +38,9 @@ class Model(Protocol):
 
     def restore(self, tasks: Sequence[Task], arrays: Mapping[str, NDArray[Any]]) -> None:
         """Become the model that learned `tasks`, in this order, and gave these arrays."""
+
+
+@runtime_checkable
+class Prepares(Protocol):
+    def prepare(self, data: TrainingSet, *, seed: int, progress: Progress) -> object:
+        """Do ahead the work that every fold's `fit` shares, and leave it in the workspace."""

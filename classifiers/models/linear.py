@@ -6,9 +6,20 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
-from classifiers.data import UNKNOWN, Arrays, Dataset, Floats, Mask, Progress, Task, by_task
+from classifiers.data import (
+    OWN,
+    UNKNOWN,
+    Arrays,
+    Dataset,
+    Floats,
+    Ints,
+    Mask,
+    Progress,
+    Task,
+    by_task,
+)
 from classifiers.errors import BadSetting
 from classifiers.settings import Span, number
 from classifiers.text.ngrams import hashed_ngrams
@@ -24,8 +35,12 @@ class Linear:
     idf_power: float = number(0.5, 0, 10, search=Span(0.0, 1.0))
     smoothing: float = number(0.5, 1e-9, search=Span(0.1, 4.0))
     cost: float = number(0.3, 1e-9, search=Span(0.03, 3.0))
+    auxiliary_weight: float = number(1.0, 0, 1)  # of any other text, beside an own one
+    source_offsets: bool = False  # each auxiliary source's base rate gets a weight, later dropped
 
     def fit(self, data: Dataset, *, seed: int, progress: Progress) -> None:
+        if not self.auxiliary_weight and (data.sources == OWN).any():
+            data = data.subset(data.sources == OWN)
         buckets, starts = self._ngrams(data.texts)
         frequency = np.bincount(buckets, minlength=1 << self.bits)
         known = np.flatnonzero(frequency).astype(np.int32)
@@ -43,23 +58,29 @@ class Linear:
         weights, biases = [], []
         for task, labels in data.labels.items():
             labelled = labels != UNKNOWN
-            examples = features[labelled]
+            examples, sources = features[labelled], data.sources[labelled]
             for index in task.scored_classes:
-                weight, bias = self._separate(examples, labels[labelled] == index, seed)
+                weight, bias = self._separate(examples, labels[labelled] == index, sources, seed)
                 weights.append(weight * rarity)
                 biases.append(bias)
                 progress(len(biases) / total)
         table = np.column_stack([rarity**2, *weights]).astype(np.float32)
         self.restore(list(data.labels), {"known": known, "table": table, "bias": np.array(biases)})
 
-    def _separate(self, examples: csr_array, positive: Mask, seed: int) -> tuple[Floats, float]:
+    def _separate(
+        self, examples: csr_array, positive: Mask, sources: Ints, seed: int
+    ) -> tuple[Floats, float]:
         from sklearn.svm import LinearSVC  # scoring starts a second sooner without it
 
         width = examples.shape[1]
         if positive.all() or not positive.any() or not examples.nnz:
             return np.zeros(width), 1.0 if positive.all() else -1.0
+        helping = sources > OWN
+        leading = sources == OWN if (sources == OWN).any() else helping
+        weight = np.where(leading | (not leading.any()), 1.0, self.auxiliary_weight)
         inside, outside = (
-            np.bincount(examples[rows].indices, minlength=width) for rows in (positive, ~positive)
+            np.bincount(examples.indices, (weight * rows).repeat(np.diff(examples.indptr)), width)
+            for rows in (positive, ~positive)
         )
         met = inside + outside > 0
         shares = [(n + self.smoothing) / (n[met] + self.smoothing).sum() for n in (inside, outside)]
@@ -68,19 +89,33 @@ class Linear:
             (examples.data * ratio[examples.indices], examples.indices, examples.indptr),
             examples.shape,
         )
-        svm = LinearSVC(C=self.cost, dual=True, tol=1e-2, random_state=seed).fit(weighted, positive)
-        return svm.coef_[0] * ratio, float(svm.intercept_[0])
+        if self.source_offsets and helping.any():
+            marks = csr_array(sources[:, None] == np.unique(sources[helping]), dtype=np.float64)
+            weighted = hstack([weighted, marks], "csr")
+        svm = LinearSVC(C=self.cost, dual=True, tol=1e-2, random_state=seed)
+        svm.fit(weighted, positive, weight)
+        return svm.coef_[0, :width] * ratio, float(svm.intercept_[0])
 
     def raw_scores(self, texts: Sequence[str]) -> dict[Task, Floats]:
+        sums = self._sums(texts)
+        scores = sums[:, 1:] / np.sqrt(np.maximum(sums[:, :1], 1)) + self._bias
+        return by_task(scores, self._tasks)
+
+    def shares(self, words: Sequence[str]) -> tuple[Floats, Floats]:
+        """What each word adds to a text's sum for each binary task, and to its squared length."""
+        sums = self._sums(words)
+        is_binary = [task.is_binary for task in self._tasks for _ in range(task.width)]
+        return sums[:, 1:][:, is_binary], sums[:, 0]
+
+    def _sums(self, texts: Sequence[str]) -> Floats:
         buckets, starts = self._ngrams(texts)
         present = csr_array(
             (np.ones(len(buckets), np.float32), self._rows[buckets], starts.astype(np.int32)),
             (len(texts), len(self._table)),
         )
         # Column 0 sums to the squared length of a text's vector, so one product does it all.
-        sums = present @ self._table
-        scores = sums[:, 1:] / np.sqrt(np.maximum(sums[:, :1], 1)) + self._bias
-        return by_task(scores, self._tasks)
+        sums: Floats = present @ self._table
+        return sums
 
     def arrays(self) -> Arrays:
         return {"known": self._known, "table": self._table, "bias": self._bias}

@@ -19,6 +19,12 @@ def exact() -> Iterator[None]:
         yield
 
 
+def mixed_precision(wanted: bool) -> torch.autocast:
+    """bfloat16 needs no loss scaling. A GPU that lacks it, or a CPU, keeps full precision."""
+    able = device().type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast(device().type, torch.bfloat16, enabled=wanted and able)
+
+
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Leaves the caller's random state as it was."""

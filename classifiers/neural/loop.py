@@ -3,15 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any
+from math import isnan, nan
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
-from classifiers.data import UNKNOWN, Arrays, Floats, Ints, Progress, Task, by_task
+from classifiers.data import OWN, UNKNOWN, Arrays, Dataset, Floats, Ints, Progress, Task, by_task
 from classifiers.errors import Diverged, NotEnoughLabels
 from classifiers.evaluation import merit
 from classifiers.neural import devices
@@ -19,7 +20,8 @@ from classifiers.neural.layers import Network
 from classifiers.neural.sequences import Sequences, scoring_batches, shuffled_batches
 from classifiers.settings import Span, choice, number
 
-_LEAST_STEPS = 50  # between two looks at dev, so that a small set gets time to learn
+_LEAST_STEPS = 50  # between two looks at dev, or in all, so that a small set gets time to learn
+M = TypeVar("M", bound=nn.Module)
 
 
 @dataclass
@@ -33,6 +35,8 @@ class Schedule:
     patience: int = number(2, 1)  # epochs without a better dev score before it stops
     flooding: float = number(0.0, 0, 1)
     averaging: float = number(0.5, 0, 100)  # the epochs that the kept weights are averaged over
+    warm_up: float = number(0.0, 0, 1)  # the share of the epochs over which the rate rises
+    mixed_precision: bool = False  # on CUDA
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Examples:
     sequences: Sequences
     labels: Mapping[Task, Ints]
     draws: Floats | None = None  # how often an epoch has each text, on average; by default once
+    offsets: Floats | None = None  # added to each text's raw scores, in training only
 
 
 def balanced(labels: Mapping[Task, Ints], share: float) -> Floats:
@@ -58,6 +63,16 @@ def balanced(labels: Mapping[Task, Ints], share: float) -> Floats:
     return draws / draws.mean()
 
 
+def source_offsets(data: Dataset) -> Floats:
+    """Each auxiliary source's base rates, less the rest's, so that no word must stand for them."""
+    sources, usual = data.sources, prior_logits(data.labels)
+    offsets = np.zeros((len(sources), len(usual)), np.float32)
+    for source in np.unique(sources[sources > OWN]):
+        own = {task: labels[sources == source] for task, labels in data.labels.items()}
+        offsets[sources == source] = prior_logits(own) - usual
+    return offsets
+
+
 def flood(loss: Tensor, level: float) -> Tensor:
     """Below the level the gradient turns round, so the loss floats there."""
     return (loss - level).abs() + level
@@ -66,51 +81,66 @@ def flood(loss: Tensor, level: float) -> Tensor:
 def fit(
     make: Callable[[], Network],
     train: Examples,
-    dev: Examples,
+    dev: Examples | None,
     schedule: Schedule,
     *,
     seed: int,
     progress: Progress,
+    start: Arrays | None = None,
 ) -> Network:
-    """Returns the network as it was after its best epoch on dev."""
-    if not len(dev.sequences.lengths):
+    """Returns the network as it was after its best epoch on dev or, with no dev, its last."""
+    if dev and not len(dev.sequences.lengths):
         raise NotEnoughLabels("A network needs dev texts to stop on. Give its recipe no folds.")
     tasks, device = list(train.labels), devices.device()
     labels = np.column_stack(list(train.labels.values())).astype(np.int64)
-    labelled = (labels != UNKNOWN).any(axis=1)
-    rows, labels = train.sequences.firsts[labelled], labels[labelled]
+    labelled = np.flatnonzero((labels != UNKNOWN).any(axis=1))
+    rows, random = train.sequences.firsts, np.random.default_rng(seed)
+    lengths = train.sequences.lengths[rows[labelled]]
     draws = None if train.draws is None else train.draws[labelled]
-    random = np.random.default_rng(seed)
+
+    def loss_of(network: Network, texts: Ints) -> Tensor:
+        with devices.mixed_precision(schedule.mixed_precision):
+            scores = network(*train.sequences.batch(rows[texts], device)).float()
+        if train.offsets is not None:
+            scores = scores + torch.from_numpy(train.offsets[texts]).to(device)
+        loss = _loss(scores, torch.from_numpy(labels[texts]).to(device), tasks)
+        return flood(loss, schedule.flooding)
 
     with devices.seeded(seed):
         network = make()
         network.output.bias.data = torch.tensor(prior_logits(train.labels), dtype=torch.float32)
-        averaged = deepcopy(network).to(device)
-        optimiser = _optimiser(network.to(device), schedule)
+        network = with_weights(network, start) if start else network.to(device)
+        # Moving the copy, even to where it is, packs its recurrent weights for cuDNN again.
+        averaged, optimiser = deepcopy(network).to(device), _optimiser(network, schedule)
         best, best_merit, best_epoch = weights_of(averaged), -1.0, 0
         for epoch in range(schedule.epochs):
             batches: list[Ints] = []
-            while len(batches) < _LEAST_STEPS:
-                batches += _epoch(train.sequences.lengths[rows], draws, schedule.batch, random)
+            while len(batches) < (_LEAST_STEPS if dev else _LEAST_STEPS / schedule.epochs):
+                batches += _epoch(lengths, draws, schedule.batch, random)
             average = _averager(averaged, network, schedule.averaging * len(batches))
             for step, batch in enumerate(batches):
-                progress((epoch + step / len(batches)) / schedule.epochs)
-                scores = network(*train.sequences.batch(rows[batch], device))
-                loss = _loss(scores, torch.from_numpy(labels[batch]).to(device), tasks)
+                progress(done := (epoch + step / len(batches)) / schedule.epochs)
+                rise = min(1, done / schedule.warm_up) if schedule.warm_up else 1
+                optimiser.param_groups[0]["lr"] = schedule.learning_rate * rise
                 optimiser.zero_grad()
-                torch.autograd.backward(flood(loss, schedule.flooding))
+                torch.autograd.backward(loss_of(network, labelled[batch]))
                 torch.nn.utils.clip_grad_norm_(network.parameters(), 5, foreach=True)
                 optimiser.step()
                 average(epoch * len(batches) + step)
-            [on_dev] = score([averaged], dev.sequences)
-            if not np.isfinite(on_dev).all():
+            found = _merit(averaged, dev, tasks) if dev else epoch
+            if not all(each.isfinite().all() for each in averaged.parameters()) or isnan(found):
                 raise Diverged("Training diverged. Lower the setting learning_rate.")
-            if (found := merit(by_task(on_dev, tasks), dev.labels)) > best_merit:
+            if found > best_merit:
                 best, best_merit, best_epoch = weights_of(averaged), found, epoch
             if epoch - best_epoch >= schedule.patience:
                 break
     progress(1)
     return with_weights(averaged, best)
+
+
+def _merit(network: Network, dev: Examples, tasks: Sequence[Task]) -> float:
+    [scores] = score([network], dev.sequences)
+    return merit(by_task(scores, tasks), dev.labels) if np.isfinite(scores).all() else nan
 
 
 def score(networks: Sequence[Network], sequences: Sequences) -> list[Floats]:
@@ -135,11 +165,11 @@ def prior_logits(labels: Mapping[Task, Ints]) -> Floats:
     return np.concatenate(logits)
 
 
-def weights_of(network: Network) -> Arrays:
+def weights_of(network: nn.Module) -> Arrays:
     return {key: tensor.cpu().numpy().copy() for key, tensor in network.state_dict().items()}
 
 
-def with_weights(network: Network, arrays: Mapping[str, NDArray[Any]]) -> Network:
+def with_weights(network: M, arrays: Mapping[str, NDArray[Any]]) -> M:
     shapes = {key: tensor.shape for key, tensor in network.state_dict().items()}
     network.load_state_dict({key: torch.tensor(arrays[key]).view(s) for key, s in shapes.items()})
     return network.to(devices.device())
@@ -151,7 +181,7 @@ def _epoch(
     drawn = np.arange(len(lengths))
     if draws is not None:
         drawn = drawn.repeat((draws + random.random(len(draws))).astype(np.int64))
-    return [drawn[batch] for batch in shuffled_batches(lengths[drawn], size, random)]
+    return [drawn[own] for own in shuffled_batches(lengths[drawn], size, random) if len(own)]
 
 
 def _loss(scores: Tensor, labels: Tensor, tasks: Sequence[Task]) -> Tensor:
@@ -173,8 +203,9 @@ def _optimiser(network: Network, schedule: Schedule) -> torch.optim.Optimizer:
 
 def _averager(averaged: Network, network: Network, steps: float) -> Callable[[int], None]:
     """Keeps in `averaged` a moving average of the weights, which is steadier than the last."""
+    frozen = {key for key, tensor in network.named_parameters() if not tensor.requires_grad}
     mine, theirs = (
-        [tensor for tensor in each.state_dict().values() if tensor.is_floating_point()]
+        [t for key, t in each.state_dict().items() if t.is_floating_point() and key not in frozen]
         for each in (averaged, network)
     )
 

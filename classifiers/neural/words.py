@@ -31,6 +31,7 @@ class ReadsWords:
     vocabulary: int = number(300_000, 1)  # the words read from a pretrained file
     max_words: int = number(64, 1, 512)
     split_particles: bool = False
+    stems: bool = False  # an unknown word is read as the longest known word inside it
 
     def learn_words(self, data: TrainingSet, progress: Progress) -> tuple[Progress, dict[str, Any]]:
         """Returns the progress of the work that follows, and a finding."""
@@ -46,7 +47,9 @@ class ReadsWords:
             progress(spent := 0.3 * share)
 
         sizes = {kind: getattr(self, f"{kind}_size") for kind in kinds if kind not in tables}
-        tables |= homemade.tables(sizes, data.texts, data.workspace, training)
+        texts = tuple(data.texts if data.corpus is None else data.corpus)
+        make = partial(homemade.tables, sizes, texts, data.workspace, training)
+        tables |= data.workspace.remember((str(sizes), texts), make)
         self._lexicon = Lexicon([tables[kind] for kind in kinds])
         found = [
             {"kind": k, "file": getattr(self, k), "words": len(t.words), "size": len(t.mean)}
@@ -65,7 +68,8 @@ class ReadsWords:
             tokens += [rows.setdefault(word, len(rows)) for word in words]
             whole, rest = divmod(len(words), self.max_words)
             lengths.append([self.max_words] * whole + [rest] * bool(rest))
-        table = self._lexicon.standardised(list(rows)) * _SCALE
+        keys = [self._lexicon.stem(word) for word in rows] if self.stems else list(rows)
+        table = self._lexicon.standardised(keys) * _SCALE
         return Sequences.of((table,), np.array(tokens, np.int64), lengths), list(rows)
 
     def word_arrays(self) -> Arrays:

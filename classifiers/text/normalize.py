@@ -11,6 +11,7 @@ import sys
 import unicodedata
 from collections.abc import Callable, Sequence
 from hashlib import blake2b
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,15 +39,35 @@ _MARKUP = re.compile(
 _VARIANTS = {"ا": "أإآٱٲٳ", "ي": "ىیېےۍئ", "ه": "ةۀہھۃە", "ك": "کڪگڭ", "و": "ؤۆۇۈ", "?": "؟"}
 _PLAIN = {variant: plain for plain, variants in _VARIANTS.items() for variant in variants}
 
-# Filled as characters are met, which costs less at start-up than all of Unicode. 0 is "not yet".
-_table: Codes = np.zeros(sys.maxunicode + 1, np.uint32)
+
+class CodeTable:
+    """A function of a character, applied to an array of code points. It must never give 0."""
+
+    def __init__(self, function: Callable[[str], int], dtype: type[np.unsignedinteger]) -> None:
+        self._function = function
+        # Filled as characters are met, which costs less at start-up than all of Unicode.
+        self._table = np.zeros(sys.maxunicode + 1, dtype)
+
+    def __call__(self, codes: Codes) -> NDArray[Any]:
+        found = self._table.take(codes)
+        if not found.all():
+            for code in np.unique(codes[found == 0]).tolist():
+                self._table[code] = self._function(chr(code))
+            found = self._table.take(codes)
+        return found
+
+
+def is_invisible(character: str) -> bool:
+    """Whether it is a diacritic, a format character or the stroke that stretches a word."""
+    category = unicodedata.category(character)
+    return category[0] == "M" or category == "Cf" or character == "ـ"
 
 
 def _fold(character: str) -> int:
     character = _PLAIN.get(character, character)
     category = unicodedata.category(character)
     is_skin_tone = "\U0001f3fb" <= character <= "\U0001f3ff"
-    if category[0] == "M" or category == "Cf" or character == "ـ" or is_skin_tone:
+    if is_invisible(character) or is_skin_tone:
         return _DROP
     if character == "\n":
         return END
@@ -58,6 +79,10 @@ def _fold(character: str) -> int:
     if category in ("So", "Cn") or character in "!?":
         return ord(character) | _ALONE
     return SPACE
+
+
+_folded = CodeTable(_fold, np.uint32)
+_is_shown = CodeTable(lambda character: 1 + (not is_invisible(character)), np.uint8)
 
 
 def _without_repeats(codes: Codes) -> Codes:
@@ -72,25 +97,27 @@ def _joined(texts: Sequence[str]) -> str:
     return _MARKUP.sub(" ", "".join(lines))
 
 
-def _codes(joined: str) -> Codes:
+def codes_of(joined: str) -> Codes:
     return np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
 def _cleaned_by(clean: Callable[[str], str]) -> Profile:
-    return lambda texts: _codes(clean(_joined(texts))).copy()
+    return lambda texts: codes_of(clean(_joined(texts))).copy()
 
 
 def _standard_1(texts: Sequence[str]) -> Codes:
-    raw = _codes(_joined(texts))
-    codes = _table[raw]
-    if not codes.all():
-        for code in np.unique(raw[codes == 0]).tolist():
-            _table[code] = _fold(chr(code))
-        codes = _table[raw]
+    codes = _folded(codes_of(_joined(texts)))
     codes = _without_repeats(codes[codes != _DROP])
     alone = np.flatnonzero(codes >= _ALONE)
     codes[alone] ^= np.uint32(_ALONE)
     return _without_repeats(np.insert(codes, np.concatenate([alone, alone + 1]), SPACE))
+
+
+def _encoder_1(texts: Sequence[str]) -> Codes:
+    """For a pretrained encoder, which knows real spelling and punctuation."""
+    codes = codes_of(re.sub("[\ud800-\udfff]", " ", _joined(texts)))
+    shown = codes[_is_shown(codes) == 2].tobytes().decode("utf-32-le")
+    return codes_of(re.sub(r"([^\n\d])\1{2,}", r"\1", shown)).copy()
 
 
 PROFILES: dict[str, Profile] = {
@@ -99,6 +126,7 @@ PROFILES: dict[str, Profile] = {
     "widebot-1": _cleaned_by(papers.widebot_1),
     "isotropy-1": _cleaned_by(papers.isotropy_1),
     "ialo-1": _standard_1,  # that paper names no steps
+    "encoder-1": _encoder_1,
 }
 
 

@@ -53,7 +53,8 @@ def fit_best(
         found = earlier[0] if earlier else 0.0
         if not earlier:
             with suppress(Diverged):
-                rival = fit(Member(member.model, {**member.settings, **values}), data, seed, watch)
+                changed = replace(member, settings={**member.settings, **values})
+                rival = fit(changed, data, seed, watch)
                 found = merit(rival.held_out, data.dev.labels)
                 if found > max(trial["merit"] for trial in trials):
                     best = rival

@@ -60,7 +60,7 @@ class Encoder:
         progress: Progress = no_progress,
     ) -> Sequences:
         """The last layer's vectors and the tokens' ids, in sequences of at most `longest`."""
-        ids = self._tokenise(texts, longest)
+        ids = self.tokenise(texts, longest)
         vectors, done = np.empty((len(ids.tokens), self.size), precision), 0
         with devices.exact(), torch.inference_mode():
             for rows in scoring_batches(ids.lengths):
@@ -72,7 +72,7 @@ class Encoder:
                 progress(done / len(vectors))
         return ids.with_tables(vectors, *ids.tables)
 
-    def _tokenise(self, texts: Sequence[str], longest: int) -> Sequences:
+    def tokenise(self, texts: Sequence[str], longest: int) -> Sequences:
         lengths: list[list[int]] = [[] for _ in texts]
         ids: list[int] = []
         if texts:

@@ -16,6 +16,7 @@ from classifiers.packing import pack_strings, unpack_strings
 # Tables hold words in this spelling, so that one table serves every profile.
 KEY_PROFILE = "standard-1"
 _PARTICLES = "وفس"
+_MOST_TRIMMED, _SHORTEST_STEM = 5, 4  # letters
 
 
 def unit(vectors: Floats) -> Floats:
@@ -98,3 +99,12 @@ class Lexicon:
         if word[0] in _PARTICLES and len(word) > 1 and all(word not in t.rows for t in self.tables):
             return [word[0], word[1:]]
         return [word]
+
+    def stem(self, word: str) -> str:
+        """The word if it is known, or else the longest known one left by trimming its ends."""
+        rows = self.tables[0].rows
+        for cut in range(min(_MOST_TRIMMED, len(word) - _SHORTEST_STEM) + 1):
+            for start in range(cut, -1, -1):
+                if (inner := word[start : len(word) - cut + start]) in rows:
+                    return inner
+        return word

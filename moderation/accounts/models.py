@@ -37,3 +37,25 @@ class User(AbstractBaseUser):
     @property
     def roles(self) -> list[Role]:
         return [role for role in Role if getattr(self, f"is_{role}")]
+
+
+class ApiKey(models.Model):
+    class Scope(models.TextChoices):
+        READ = "read"
+        ADMIN = "admin"
+
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    scopes = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    revoked_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["name"], condition=models.Q(revoked_at=None), name="one_key_a_name"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name

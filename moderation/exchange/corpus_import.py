@@ -14,6 +14,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from classifiers.recipes import FAST
 from moderation.accounts.models import User
 from moderation.common.errors import Refused
 from moderation.exchange import importing
@@ -101,5 +102,6 @@ def run_corpora(run: Run) -> Result:
         deliveries.append(read_corpus(CORPORA[name], None, auxiliary=is_new))
     result = importing.store(run, deliveries)
     if run.job.params["then_train"]:
-        result["next_job"] = jobs.enqueue(Job.Kind.TRAIN, user=run.job.created_by).pk
+        params = {"recipe": FAST, "stopgap": True}
+        result["next_job"] = jobs.enqueue(Job.Kind.TRAIN, params=params, user=run.job.created_by).pk
     return result

@@ -5,13 +5,14 @@ from pathlib import Path
 from django.db import transaction
 from django.utils.translation import gettext_noop
 
+from classifiers.recipes import FAST
 from moderation.exchange import importing
 from moderation.exchange.files import File
 from moderation.exchange.reading import Layout, read_entries
 from moderation.jobs.models import Job
 from moderation.jobs.runner import Watch
 from moderation.learning.models import ModelVersion
-from moderation.learning.training import train_here
+from moderation.learning.retraining import train_here
 from moderation.posts.models import Post, Source
 
 FILE = Path(__file__).with_name("sample.tsv")
@@ -34,7 +35,7 @@ def set_up(*, watch: Watch) -> None:
         return
     watch("Loading the sample, which is model-written and model-labelled…")
     load(watch=watch)
-    train_here(watch=watch)
+    train_here(recipe=FAST, stopgap=True, watch=watch)
 
 
 @transaction.atomic

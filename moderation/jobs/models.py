@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -28,6 +29,7 @@ class Job(models.Model):
         CORPUS = "corpus", _("Add public corpora")
         TRAIN = "train", _("Train a model")
         SCORE = "score", _("Score posts")
+        MEASURE = "measure", _("Compare a model with gold")
 
     class State(models.TextChoices):
         QUEUED = "queued", _("Waiting")
@@ -44,6 +46,7 @@ class Job(models.Model):
     language = models.CharField(max_length=10)  # of its error message
     step = models.CharField(max_length=200, blank=True)  # in English; translated when shown
     progress = models.FloatField(default=0)
+    log = models.JSONField(default=list)  # {"seconds", "step", "detail"} as each step began
     result = models.JSONField(default=dict)
     error = models.TextField(blank=True)
     cancel_requested = models.BooleanField(default=False)
@@ -76,11 +79,27 @@ class Job(models.Model):
     def step_text(self) -> str:
         return gettext(self.step) if self.step else ""
 
+    @property
+    def seconds_left(self) -> int | None:
+        """At its pace so far, once it has shown one."""
+        if self.state != self.State.RUNNING or not self.started_at or self.progress < 0.05:
+            return None
+        spent = (timezone.now() - self.started_at).total_seconds()
+        return round(spent * (1 - self.progress) / self.progress) if spent > 5 else None
+
+    @property
+    def log_lines(self) -> list[tuple[str, str, str]]:
+        return [
+            ("{}:{:02}".format(*divmod(line["seconds"], 60)), gettext(line["step"]), line["detail"])
+            for line in self.log
+        ]
+
 
 QUEUE_OF = {
     Job.Kind.IMPORT: Queue.IMPORTS,
     Job.Kind.CORPUS: Queue.IMPORTS,
     Job.Kind.TRAIN: Queue.TRAINING,
+    Job.Kind.MEASURE: Queue.TRAINING,
     Job.Kind.SCORE: Queue.SCORING,
 }
 
@@ -90,6 +109,7 @@ class Worker(models.Model):
 
     name = models.CharField(max_length=300, unique=True)
     queue = models.CharField(max_length=20, choices=Queue)
+    device = models.CharField(max_length=10, blank=True)  # "cuda" or "cpu", if it runs models
     seen_at = models.DateTimeField()
 
     def __str__(self) -> str:

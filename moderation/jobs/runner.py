@@ -35,20 +35,28 @@ class Run:
 
     def __init__(self, job: Job, watch: Watch | None = None) -> None:
         self.job = job
-        self.following: list[Job.Kind] = []
+        self.following: list[tuple[Job.Kind, Result]] = []
         self._watch = watch
-        self._step, self._reported_at = "", 0.0
+        self._log: list[Result] = []
+        self._step, self._started_at, self._reported_at = ("", ""), time.monotonic(), 0.0
         # Matches nothing once the job has been given up for dead and claimed again.
         self.row = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
 
-    def report(self, step: str, progress: float) -> None:
+    def report(self, step: str, progress: float, detail: str = "") -> None:
         """Say how far the whole job is. Raises `Cancelled` if it should stop."""
-        if step == self._step and time.monotonic() - self._reported_at < _REPORT_EVERY:
+        now, changes = time.monotonic(), {"step": step, "progress": progress}
+        if (step, detail) != self._step:
+            self._step = step, detail
+            self._log.append(
+                {"seconds": int(now - self._started_at), "step": step, "detail": detail}
+            )
+            changes["log"] = self._log
+            if self._watch:
+                self._watch(f"{step} {detail}".strip() + "…")
+        elif now - self._reported_at < _REPORT_EVERY:
             return
-        if self._watch and step != self._step:
-            self._watch(f"{step}…")
-        self._step, self._reported_at = step, time.monotonic()
-        if not self.row.filter(cancel_requested=False).update(step=step, progress=progress):
+        self._reported_at = now
+        if not self.row.filter(cancel_requested=False).update(**changes):
             raise Cancelled
 
     def make_way(self) -> None:
@@ -56,12 +64,12 @@ class Run:
         if connection.vendor == "sqlite" and workers.unserved_queues() != list(Queue):
             time.sleep(_POLLING_GAP)
 
-    def follow_with(self, kind: Job.Kind) -> None:
+    def follow_with(self, kind: Job.Kind, params: Result | None = None) -> None:
         """Queue the next job. A command's is held for `run_here`, as there may be no worker."""
         if self.job.attached:
-            self.following.append(kind)
+            self.following.append((kind, params or {}))
         else:
-            services.enqueue(kind)
+            services.enqueue(kind, params=params)
 
 
 Work = Callable[[Run], Result]
@@ -126,11 +134,16 @@ def run_here(
     finally:
         services.cancel(job=job)  # if it never started
     for following in run.following:
-        if QUEUE_OF[following] in workers.unserved_queues():
-            run_here(following, watch=watch)
-        else:
-            services.enqueue(following)
+        run_or_hand_over(*following, watch=watch)
     return result
+
+
+def run_or_hand_over(kind: Job.Kind, params: Result, *, watch: Watch) -> None:
+    """In a command: leave the work to its worker or, if there is none, do it here."""
+    if QUEUE_OF[kind] in workers.unserved_queues():
+        run_here(kind, params=params, watch=watch)
+    else:
+        services.enqueue(kind, params=params)
 
 
 def _wait_for_turn(job: Job, watch: Watch) -> Job:

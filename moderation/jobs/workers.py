@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from moderation.jobs.heartbeat import beating
@@ -24,12 +25,12 @@ def forget(queue: str, pid: int) -> None:
 
 
 @contextmanager
-def present(queue: str) -> Iterator[None]:
+def present(queue: str, device: str = "") -> Iterator[None]:
     name = _name(queue, os.getpid())
 
     def check_in() -> None:
         Worker.objects.update_or_create(
-            name=name, defaults={"queue": queue, "seen_at": timezone.now()}
+            name=name, defaults={"queue": queue, "device": device, "seen_at": timezone.now()}
         )
 
     check_in()
@@ -40,7 +41,15 @@ def present(queue: str) -> Iterator[None]:
         forget(queue, os.getpid())
 
 
+def alive(*, since: datetime | None = None) -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gte=since or timezone.now() - GONE_AFTER).order_by("name")
+
+
+def device_of(queue: Queue) -> str:
+    """That of a worker on this queue, or nothing if there is none."""
+    return alive().filter(queue=queue).values_list("device", flat=True).first() or ""
+
+
 def unserved_queues(*, since: datetime | None = None) -> list[Queue]:
-    alive = Worker.objects.filter(seen_at__gte=since or timezone.now() - GONE_AFTER)
-    served = set(alive.values_list("queue", flat=True))
+    served = set(alive(since=since).values_list("queue", flat=True))
     return [queue for queue in Queue if queue not in served]

@@ -120,3 +120,13 @@ class GoldLabel(Valued):
         constraints = [
             models.UniqueConstraint(fields=["gold_set", "post", "task"], name="one_gold_label")
         ]
+
+
+class GoldCorrection(Valued):
+    """Who changed a gold label to this value. An empty value means that the label was removed."""
+
+    gold_set = models.ForeignKey(GoldSet, models.CASCADE, related_name="corrections")
+    post = models.ForeignKey(Post, models.CASCADE, related_name="gold_corrections")
+    was = models.CharField(max_length=50, blank=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
+    created_at = models.DateTimeField(default=timezone.now)

@@ -100,18 +100,19 @@ def import_labels(*, labels: Mapping[int, Answers], job: Job | None = None) -> i
 
 @transaction.atomic
 def add_gold(*, source: Source, labels: Mapping[int, Answers]) -> None:
-    """Put one batch of a source's labelled test posts in its gold set."""
+    """Put one batch of a source's labelled test posts in its gold set. Corrections stand."""
     if not labels:
         return
     gold_set, _created = GoldSet.objects.get_or_create(
         source=source, defaults={"name": source.name}
     )
     held = set(gold_set.labels.filter(post__in=labels).values_list("post", "task", "value"))
+    corrected = set(gold_set.corrections.filter(post__in=labels).values_list("post", "task"))
     rows = [
         GoldLabel(gold_set=gold_set, post_id=post_id, task_id=key, value=value)
         for post_id, answers in labels.items()
         for key, value in answers.items()
-        if (post_id, key, value) not in held
+        if (post_id, key, value) not in held and (post_id, key) not in corrected
     ]
     if rows:
         GoldLabel.objects.bulk_create(
@@ -121,3 +122,27 @@ def add_gold(*, source: Source, labels: Mapping[int, Answers]) -> None:
             update_fields=["value"],
         )
         GoldSet.objects.filter(pk=gold_set.pk).update(revision=F("revision") + 1)
+
+
+@transaction.atomic
+def correct_gold(*, gold_set: GoldSet, post: Post, task: Task, value: str, user: User) -> None:
+    """Change a gold label, and those of the post's others that would then contradict it."""
+    leases.lock(post.pk)
+    labels = gold_set.labels.filter(post=post)
+    held = dict(labels.values_list("task", "value"))
+    if task.key not in held or value not in task.spec.classes:
+        raise Refused(_("That gold label no longer exists, or cannot take that value."))
+    wanted = {task.key: value} | (
+        {task.implies_id: YES} if task.implies_id and value == YES else {}
+    )
+    for other in Task.objects.all():  # each comes after the task that it depends on
+        if wanted.get(other.implies_id or "") == NO:
+            wanted[other.key] = NO
+        elif wanted.get(other.parent_id or "") == NO:
+            wanted[other.key] = ""
+    for key, new in wanted.items():
+        if held.get(key, new) != new:
+            gold_set.corrections.create(post=post, task_id=key, was=held[key], value=new, user=user)
+            labels.filter(task=key).update(value=new)
+            labels.filter(value="").delete()
+            GoldSet.objects.filter(pk=gold_set.pk).update(revision=F("revision") + 1)

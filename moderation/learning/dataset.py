@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Literal, NotRequired, TypedDict
 
@@ -11,7 +11,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from classifiers import data
-from classifiers.data import UNKNOWN, Dataset, Ints, Mask
+from classifiers.data import OWN, UNKNOWN, Dataset, Ints, Mask
 from classifiers.splits import AMPLE_PER_CLASS, MIN_PER_CLASS, can_learn, class_counts
 from moderation.common.errors import Refused
 from moderation.labels.models import GoldLabel, Label, Task
@@ -45,6 +45,7 @@ class TrainingData:
     tune_on: dict[data.Task, Mask]
     dev: Dataset  # only labels of the kind that tunes each task
     unlabelled: Iterable[str]  # every text that word vectors may learn from; read on demand
+    held_out: Iterable[int]  # the fingerprints of every dev, test and gold post; likewise
     summary: Summary
     fingerprint: str
 
@@ -95,7 +96,10 @@ def gather(*, target: Source | None = None) -> TrainingData:
     target_ids = [target.pk] if target else [s.pk for s in real if s.use == Source.Use.OWN]
 
     tune_on, dev_labels, summaries = {}, {}, {}
-    digest = sha256(train.groups.tobytes() + dev.groups.tobytes())
+    origins = np.where(np.isin(train.source_ids, target_ids), OWN, train.source_ids)
+    if len(np.unique(origins)) == 1:
+        origins[:] = OWN
+    digest = sha256(train.groups.tobytes() + origins.tobytes() + dev.groups.tobytes())
     for task, column in train.dataset.labels.items():
         rows = train.tuning(task, target_ids)
         enough = (
@@ -124,7 +128,12 @@ def gather(*, target: Source | None = None) -> TrainingData:
     texts = posts.exclude(_repeats(held_out, "fingerprint")).values_list("text", flat=True)
     tuning = np.any([own != UNKNOWN for own in dev_labels.values()], axis=0)
     for_dev = Dataset(dev.dataset.texts, dev_labels).subset(tuning)
-    return TrainingData(train.dataset, tune_on, for_dev, texts, summary, digest.hexdigest())
+    guarded = Post.objects.filter(
+        Q(split__in=held_out) | Q(pk__in=GoldLabel.objects.values("post"))
+    )
+    prints = guarded.values_list("fingerprint", flat=True)
+    dataset = replace(train.dataset, origins=origins)
+    return TrainingData(dataset, tune_on, for_dev, texts, prints, summary, digest.hexdigest())
 
 
 def _read(labels: QuerySet[Label], tasks: list[Task]) -> _Read:

@@ -14,16 +14,34 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 48, 408, 12, 172
 
 def for_page(version: ModelVersion) -> list[dict[str, Any]]:
     tasks = [task for task in Task.objects.all() if task.key in version.metrics]
+    tables = {str(t): t for own in version.findings.values() for t in own.get("vectors", [])}
     return [
         {
-            "vectors": found.get("vectors"),
+            "vectors": [] if index else list(tables.values()),  # members share them
             "pruning": _pruning(found.get("pruning"), tasks),
-            "stack": _stack(found.get("stack"), tasks, version.metrics),
+            "stack": _stack(found.get("stack"), tasks, version.metrics)
+            if len(version.contributions) < 2
+            else None,
             "isotropy": _isotropy(found.get("isotropy")),
             "search": _search(found.get("search")),
         }
-        for found in version.findings.values()
+        for index, found in enumerate(version.findings.values())
     ]
+
+
+def members(version: ModelVersion, tasks: list[Task]) -> dict[str, Any]:
+    """What each member adds to the stack, for the tasks that could tell."""
+    found = version.contributions
+    judged = [task for task in tasks if any(task.key in own["adds"] for own in found.values())]
+    rows = [
+        {
+            "name": name,
+            "kept": own["kept"],
+            "figures": [(own["alone"][task.key], own["adds"][task.key]) for task in judged],
+        }
+        for name, own in sorted(found.items(), key=lambda pair: -sum(pair[1]["adds"].values()))
+    ]
+    return {"tasks": judged, "rows": rows} if rows else {}
 
 
 def _pruning(kept: dict[str, dict[str, float]] | None, tasks: list[Task]) -> list[Any]:

@@ -6,13 +6,18 @@ from typing import Any
 from django import forms
 from django.db.models import QuerySet
 from django.http import QueryDict
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from classifiers.recipes import DEFAULT_RECIPE, RECIPES
+from classifiers.recipes import RECIPES
 from moderation.jobs.models import Job
+from moderation.learning.models import RetrainPlan
+from moderation.learning.retraining import workers_recipe
 from moderation.posts.models import Source
 
 ABOUT = {
+    "ensemble": _("Linear models and a network, stacked. It needs no download and no GPU."),
+    "full": _("The ensemble, the four papers' models and a transformer. It is meant for a GPU."),
     "fast": _("A linear model of words and letters. It trains in seconds, and scores fastest."),
     "esotp": _("Saeed et al.: many small networks vote, and a second model weighs the votes."),
     "chba": _("WideBot: one network that reads both words and their spelling."),
@@ -57,7 +62,9 @@ class SettingsForm(forms.Form):
         _("Encoder"),
         _(
             "A name on the Hugging Face hub, or a folder on the server. "
-            "MARBERT's authors ask to be contacted before commercial use."
+            "CAMeLBERT is under the Apache-2.0 licence. "
+            "MARBERT (UBC-NLP/MARBERT) may be stronger, but its authors "
+            "ask to be contacted before commercial use."
         ),
         required=True,
     )
@@ -91,11 +98,13 @@ class RetrainForm(forms.Form):
 
     recipe = forms.ChoiceField(choices=[(name, name) for name in RECIPES])
     target = forms.ChoiceField(label=_("Tune for"), required=False)
+    force = forms.BooleanField(label=_("Train even if nothing has changed"), required=False)
 
     def __init__(self, data: QueryDict | None) -> None:
         runs = Job.objects.filter(kind=Job.Kind.TRAIN).order_by("-pk")
         earlier = list(runs.values_list("params", flat=True)[:200])
-        super().__init__(data, initial={"recipe": DEFAULT_RECIPE} | next(iter(earlier), {}))
+        earlier = [params for params in earlier if params.get("recipe") and "stopgap" not in params]
+        super().__init__(data, initial={"recipe": workers_recipe()} | next(iter(earlier), {}))
         own = [(source.name, source.name) for source in targets()]
         self.fields["target"].choices = [("", _("All our sources")), *own]  # type: ignore[attr-defined]
         self.has_targets = len(own) > 1
@@ -111,3 +120,39 @@ class RetrainForm(forms.Form):
             if option.settings.is_valid():
                 return self.cleaned_data | {"settings": option.settings.cleaned_data}
         raise forms.ValidationError(_("Choose a recipe, and correct the settings that are marked."))
+
+
+class PlanForm(forms.ModelForm):  # type: ignore[type-arg]
+    hour = forms.TypedChoiceField(
+        label=_("Hour"), coerce=int, choices=[(hour, f"{hour:02}:00") for hour in range(24)]
+    )
+    after_labels = forms.IntegerField(
+        label=_("Also after this many newly labelled posts"),
+        help_text=_("Leave it empty for never."),
+        min_value=1,
+        max_value=10**9,
+        required=False,
+    )
+    keep = forms.IntegerField(
+        label=_("Versions that keep their files"),
+        help_text=_(
+            "Older ones are pruned after each retrain, but for the live one and the one before "
+            "it. Their figures stay."
+        ),
+        min_value=1,
+        max_value=10_000,
+    )
+
+    class Meta:
+        model = RetrainPlan
+        fields = ["every", "weekday", "hour", "after_labels", "keep"]
+        labels = {"every": _("Retrain"), "weekday": _("Day")}
+
+    def save(self, commit: bool = True) -> RetrainPlan:
+        """A new schedule starts from now. The count of labels is a training's to change."""
+        changed = list(self.changed_data)
+        if {"every", "weekday", "hour"} & set(changed):
+            self.instance.counted_from = timezone.now()
+            changed.append("counted_from")
+        self.instance.save(update_fields=changed)
+        return self.instance

@@ -1,61 +1,60 @@
-"""Stored predictions: which posts need one, writing them, and reading them for a page."""
+"""Stored predictions: making them, writing them, and reading them for a page."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from classifiers.classifier import Record
+from classifiers.explanations import explain
 from moderation.common import bulk
 from moderation.labels.models import Task
+from moderation.learning import thresholds
 from moderation.learning.models import ModelVersion, Prediction
 from moderation.learning.versions import classifier_of, fast_classifier_of
 from moderation.posts.models import Post, Source
 
 Unscored = tuple[int, str, int]  # a post's id, its text, and its source's id
+Scored = dict[str, Any]  # a `classifiers.classifier.Record`, and `spans`
 
 
-def _outdated(version: ModelVersion) -> QuerySet[Prediction]:
-    others = ModelVersion.objects.exclude(pk=version.pk).values_list("pk", flat=True)
-    return Prediction.objects.filter(version__in=list(others))  # "not equal" cannot use the index
+def predict(version: ModelVersion, batch: Sequence[Unscored]) -> dict[int, Scored]:
+    """Posts that only help training are often most of all, so the fast model scores those.
 
-
-def backlog(version: ModelVersion) -> int:
-    fresh = Post.objects.filter(awaits_scoring=True).count()
-    return fresh + _outdated(version).filter(post__awaits_scoring=False).count()
-
-
-def next_batch(version: ModelVersion, size: int) -> list[Unscored]:
-    """New posts in the order they came, then other versions' posts, newest first."""
-    fresh = Post.objects.filter(awaits_scoring=True).order_by("pk")
-    outdated = _outdated(version).order_by("-version", "-post")
-    return list(fresh.values_list("pk", "text", "source")[:size]) or list(
-        outdated.values_list("post", "post__text", "post__source")[:size]
-    )
-
-
-def predict(version: ModelVersion, batch: Sequence[Unscored]) -> dict[int, Record]:
-    """Posts that only help training are often most of all, so the fast model scores those."""
+    Of the others, the flagged ones are explained.
+    """
     auxiliary = set(Source.objects.filter(use=Source.Use.AUXILIARY).values_list("pk", flat=True))
-    records: dict[int, Record] = {}
+    records: dict[int, Scored] = {}
     for load, helping in ((classifier_of, False), (fast_classifier_of, True)):
-        if texts := {pk: text for pk, text, source in batch if (source in auxiliary) == helping}:
-            found = load(version).predict(list(texts.values())).records()
-            records.update(zip(texts, found, strict=True))
+        texts = {pk: text for pk, text, source in batch if (source in auxiliary) == helping}
+        if not texts:
+            continue
+        classifier = load(version).with_thresholds(thresholds.operating())
+        for pk, record in zip(
+            texts, classifier.predict(list(texts.values())).records(), strict=True
+        ):
+            records[pk] = {**record, "spans": {}}
+        flagged = [pk for pk in texts if not helping and any(records[pk]["flags"].values())]
+        for pk, spans in zip(
+            flagged, explain(classifier, [texts[pk] for pk in flagged]), strict=True
+        ):
+            records[pk]["spans"] = {key: spans[key] for key in spans if records[pk]["flags"][key]}
     return records
 
 
-def store(*, version: ModelVersion, records: Mapping[int, Record]) -> dict[int, float]:
-    """Make these the posts' current predictions. Returns the top score of each flagged post."""
+def store(*, version: ModelVersion, records: Mapping[int, Scored]) -> dict[int, float]:
+    """Make these the posts' current predictions.
+
+    Returns the urgency of those that a person should see: a flagged post's top score, or 0 for one
+    that the model cannot judge.
+    """
     now = timezone.now()
     rows: list[dict[str, Any]] = [
         {
             "post_id": post_id,
             "version_id": version.pk,
             "flagged": any(record["flags"].values()),
-            "top_score": max(record["scores"].values(), default=0),
+            "top_score": 0 if record["cannot_judge"] else max(record["scores"].values(), default=0),
             "scored_at": now,
             **record,
         }
@@ -63,7 +62,7 @@ def store(*, version: ModelVersion, records: Mapping[int, Record]) -> dict[int, 
     ]
     bulk.insert(Prediction, rows, or_update=True)
     Post.objects.filter(pk__in=records, awaits_scoring=True).update(awaits_scoring=False)
-    return {row["post_id"]: row["top_score"] for row in rows if row["flagged"]}
+    return {r["post_id"]: r["top_score"] for r in rows if r["flagged"] or r["cannot_judge"]}
 
 
 @dataclass(frozen=True)

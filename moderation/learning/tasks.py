@@ -1,5 +1,13 @@
+from celery import shared_task
+
 from moderation.jobs.models import Job
 from moderation.jobs.runner import handles
-from moderation.learning.training import run_training
+from moderation.learning import evaluation, retraining, training
 
-handles(Job.Kind.TRAIN)(run_training)
+handles(Job.Kind.TRAIN)(training.run_training)
+handles(Job.Kind.MEASURE)(evaluation.run_measuring)
+
+
+@shared_task
+def retrain_if_due() -> None:
+    retraining.retrain_if_due()

@@ -1,16 +1,22 @@
-"""The live version, and loading its model."""
+"""The live version, loading its model, and pruning old ones."""
 
+import shutil
 from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from classifiers import artifacts
 from classifiers.classifier import Classifier
 from moderation.common.errors import Refused
-from moderation.learning.models import ModelVersion
+from moderation.jobs import services as jobs
+from moderation.jobs.models import Job
+from moderation.learning.models import ModelVersion, RetrainPlan
+
+RESCORE = {"again": True}  # the parameters of a scoring job that also redoes recent posts
 
 
 def live_version() -> ModelVersion | None:
@@ -23,7 +29,17 @@ def require_live_version() -> ModelVersion:
     raise Refused(_("There is no model yet. Import labelled posts, then train one."))
 
 
+def version_numbered(number: int | None) -> ModelVersion:
+    """Without a number, the live one."""
+    if number is None:
+        return require_live_version()
+    if version := ModelVersion.objects.filter(pk=number).first():
+        return version
+    raise Refused(f"There is no version {number}.")
+
+
 def classifier_of(version: ModelVersion) -> Classifier:
+    require_files(version)
     return _loader(version.path)(version.path)
 
 
@@ -37,11 +53,49 @@ def _loader(version_folder: Path) -> Callable[[Path], Classifier]:
     return cache(artifacts.load)
 
 
+def require_files(version: ModelVersion) -> None:
+    if version.pruned_at:
+        message = _("Version %(number)s has been pruned, so it can no longer score posts.")
+        raise Refused(message % {"number": version.pk})
+
+
+def _lock() -> None:
+    list(ModelVersion.objects.select_for_update(no_key=True).order_by("pk").values("pk"))
+
+
 def promote(*, version: ModelVersion) -> None:
     """Make a version live. Workers pick it up with their next batch."""
+    require_files(version)
     for folder in {version.path, version.fast_path}:
         artifacts.check(folder)
     with transaction.atomic():
-        list(ModelVersion.objects.select_for_update(no_key=True).order_by("pk").values("pk"))
+        _lock()
+        require_files(ModelVersion.objects.only("pruned_at").get(pk=version.pk))
         ModelVersion.objects.filter(is_live=True).update(is_live=False)
-        ModelVersion.objects.filter(pk=version.pk).update(is_live=True)
+        ModelVersion.objects.filter(pk=version.pk).update(is_live=True, promoted_at=timezone.now())
+
+
+def request_rescoring() -> Job:
+    return jobs.enqueue(Job.Kind.SCORE, params=RESCORE)
+
+
+def previous_version() -> ModelVersion | None:
+    """The one to roll back to: the last that was live before the live one."""
+    earlier = ModelVersion.objects.filter(is_live=False, pruned_at=None).exclude(promoted_at=None)
+    return earlier.order_by("-promoted_at", "-pk").first()
+
+
+def prune() -> None:
+    """Delete the folders of all but the newest versions, the live one and the one before it.
+
+    A version with no gate was made by a release that promised to keep it, so it stays.
+    """
+    with transaction.atomic():
+        _lock()
+        whole = ModelVersion.objects.filter(pruned_at=None).order_by("-pk")
+        kept = list(whole.values_list("pk", flat=True)[: RetrainPlan.current().keep])
+        kept += [previous.pk] if (previous := previous_version()) else []
+        old = whole.filter(is_live=False).exclude(pk__in=kept).exclude(gate={})
+        old.update(pruned_at=timezone.now())
+    for version in ModelVersion.objects.exclude(pruned_at=None).only("folder"):
+        shutil.rmtree(version.path, ignore_errors=True)  # what stays is tried again next time

@@ -8,6 +8,11 @@ from django.utils.translation import gettext_lazy as _
 _ARABIC = re.compile("[\u0621-\u06d3\ufb50-\ufdff\ufe70-\ufefc]")
 
 
+def readable(text: str) -> str:
+    """With the line breaks that public corpora write as a placeholder."""
+    return text.replace("<LF>", "\n")
+
+
 class Source(models.Model):
     class Kind(models.TextChoices):
         FEED = "feed", _("Feed")
@@ -94,8 +99,7 @@ class Post(models.Model):
 
     @property
     def readable(self) -> str:
-        """The text, with the line breaks that public corpora write as a placeholder."""
-        return self.text.replace("<LF>", "\n")
+        return readable(self.text)
 
     @property
     def web_link(self) -> str:

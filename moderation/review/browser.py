@@ -20,6 +20,7 @@ from moderation.review import queue
 from moderation.review.models import QueueItem
 
 _ANY = ("", _("Any"))
+_UNJUDGED = "cannot_judge"
 _MAX_WORDS = 20
 
 
@@ -36,7 +37,7 @@ class PostFilter(forms.Form):
     flagged = forms.ChoiceField(
         label=_("Model"),
         required=False,
-        choices=[_ANY, (YES, _("Flagged")), (NO, _("Not flagged"))],
+        choices=[_ANY, (YES, _("Flagged")), (NO, _("Not flagged")), (_UNJUDGED, _("Cannot judge"))],
     )
     label = forms.ChoiceField(label=_("Label"), required=False)
     state = forms.ChoiceField(
@@ -71,7 +72,10 @@ class PostFilter(forms.Form):
         elif asked["q"]:  # a mention, a link or punctuation, which normalising drops
             posts = posts.filter(text__icontains=asked["q"])
         if asked["flagged"]:
-            posts = posts.filter(prediction__flagged=asked["flagged"] == YES)
+            posts = posts.filter(
+                prediction__flagged=asked["flagged"] == YES,
+                prediction__cannot_judge=asked["flagged"] == _UNJUDGED,
+            )
         labels = Label.objects.filter(post=OuterRef("pk"))
         if asked["label"] == "none":
             posts = posts.filter(~Exists(labels))
@@ -108,6 +112,7 @@ def post_detail(request: Request, pk: int) -> HttpResponse:
     decision = post.decisions.standing().order_by("-pk").first()
     events: list[Any] = [
         *post.annotations.select_related("user", "task"),
+        *post.gold_corrections.select_related("user", "task"),
         *post.decisions.select_related("user"),
     ]
     revisions = post.source.posts.filter(external_id=post.external_id).exclude(pk=pk)

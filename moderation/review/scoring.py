@@ -1,8 +1,9 @@
 """Scores posts with the live model, and routes the flagged ones to moderators."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
@@ -11,39 +12,64 @@ from moderation.jobs import services as jobs
 from moderation.jobs.models import Job
 from moderation.jobs.runner import Result, Run
 from moderation.learning import evaluation, predictions
-from moderation.learning.versions import live_version
+from moderation.learning.versions import RESCORE, live_version
 from moderation.posts.models import Post
 from moderation.review import queue
 
+RECENT = timedelta(days=30)
 _RETRY_AFTER = timedelta(minutes=2)
 
 
+def _fresh() -> QuerySet[Post]:
+    return Post.objects.filter(awaits_scoring=True).order_by("pk")
+
+
+def _stale(since: datetime) -> QuerySet[Post]:
+    """Undecided posts, recent or in the queue, that were last scored before this time."""
+    recent = Q(queue_item=None, received_at__gte=since - RECENT, is_current=True)
+    undecided = Post.objects.filter(recent | Q(queue_item__state__in=queue.OPEN))
+    return undecided.filter(prediction__scored_at__lt=since).order_by("-pk")
+
+
+def _batch(posts: QuerySet[Post]) -> list[predictions.Unscored]:
+    return list(posts.values_list("pk", "text", "source")[:BATCH])
+
+
 def score_backlog(run: Run) -> Result:
-    version = live_version()
-    total, done = predictions.backlog(version) if version else 0, 0
-    while version and (batch := predictions.next_batch(version, BATCH)):
+    """New posts in the order they came. Then, if the job asks for it, stale ones, newest first."""
+    # A waiting job serves later requests too, so what counts is when it started.
+    stale = _stale(run.job.started_at or timezone.now())
+    stale = left = stale if run.job.params == RESCORE else stale.none()
+    total, done = _fresh().count() + stale.count(), 0
+    while version := live_version():
+        if not (batch := _batch(_fresh())):
+            if not (batch := _batch(left)):
+                evaluation.refresh(version)
+                break
+            left = stale.filter(pk__lt=batch[-1][0])
         run.report(gettext_noop("Scoring posts"), done / max(total, done + len(batch)))
         records = predictions.predict(version, batch)
         with transaction.atomic():
             # A post may have been erased while the model ran.
-            left = set(Post.objects.filter(pk__in=records).values_list("pk", flat=True))
-            scored = {pk: record for pk, record in records.items() if pk in left}
-            queue.route(scored=left, flagged=predictions.store(version=version, records=scored))
-        done += len(left)
+            kept = set(Post.objects.filter(pk__in=records).values_list("pk", flat=True))
+            scored = {pk: record for pk, record in records.items() if pk in kept}
+            queue.route(scored=kept, flagged=predictions.store(version=version, records=scored))
+        done += len(kept)
         run.make_way()
-        version = live_version()
-    if version:
-        evaluation.refresh(version)
     return {"scored": done}
 
 
 def catch_up() -> None:
     """Start scoring if posts are waiting and no job covers them, as after a crash."""
-    version = live_version()
-    last = Job.objects.filter(kind=Job.Kind.SCORE).order_by("-pk").first()
+    runs = Job.objects.filter(kind=Job.Kind.SCORE).order_by("-pk")
+    last = runs.first()
     if last and last.state != Job.State.DONE:
         resting = last.finished_at and last.finished_at > timezone.now() - _RETRY_AFTER
         if last.is_active or resting:
             return
-    if version and predictions.next_batch(version, 1):
+    if not live_version():
+        return
+    if last and last.state == Job.State.FAILED and last.params == RESCORE:
+        jobs.enqueue(Job.Kind.SCORE, params=RESCORE)
+    elif _fresh().exists():
         jobs.enqueue(Job.Kind.SCORE)

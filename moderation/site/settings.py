@@ -71,6 +71,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
                 "moderation.common.templatetags.figures",
+                "moderation.learning.templatetags.scores",
                 "moderation.site.templatetags.navigation",
             ],
         },
@@ -106,7 +107,17 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "moderation.jobs.tasks.sweep", "schedule": 10},
     "catch_up": {"task": "moderation.review.tasks.catch_up", "schedule": 10},
+    "retrain": {"task": "moderation.learning.tasks.retrain_if_due", "schedule": 30},
     "tidy_uploads": {"task": "moderation.exchange.tasks.tidy_uploads", "schedule": 600},
+}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["moderation.api.base.BearerKey"],
+    "DEFAULT_PERMISSION_CLASSES": ["moderation.api.base.HasScope"],
+    "DEFAULT_PAGINATION_CLASS": "moderation.api.base.NewestFirst",
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "EXCEPTION_HANDLER": "moderation.api.base.one_shape",
 }
 
 AUTH_USER_MODEL = "accounts.User"

@@ -9,6 +9,7 @@ urlpatterns = [
     path("healthz", views.healthz, name="healthz"),
     path("status/", views.status, name="status"),
     path("language/", allow(Can.VISIT)(set_language), name="language"),
+    path("", include("moderation.api.urls")),
     path("", include("moderation.exchange.urls")),
     path("", include("moderation.review.urls")),
     path("", include("moderation.annotation.urls")),

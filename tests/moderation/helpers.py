@@ -21,6 +21,11 @@ def command(*arguments):
     return output.getvalue()
 
 
+def retrain(*arguments):
+    """A new `fast` version, live whatever the gate says."""
+    return command("train", "--recipe=fast", "--force", "--promote", *arguments)
+
+
 def work():
     """Do what the workers would."""
     while job := Job.objects.filter(state="queued").order_by("pk").first():

@@ -81,3 +81,6 @@ def test_a_home_from_the_first_release_keeps_its_model(home, tmp_path):
         )
     (tmp_path / "posts.txt").write_text("اسكت يا حمار يا غبي\n")
     assert json.loads(home.run("score", tmp_path / "posts.txt"))["flags"]["offensive"]
+    with closing(sqlite3.connect(home.path / "ghirbal.sqlite3")) as database:
+        found = database.execute("SELECT promoted_at, recipe_chosen FROM learning_modelversion")
+        assert found.fetchall() == [("2026-01-01", 0)]

@@ -106,7 +106,7 @@ def test_a_killed_worker_comes_back_and_its_training_finishes(home):
 @pytest.mark.slow
 def test_an_interrupted_command_leaves_no_job_running(home):
     home.run("import_posts", SAMPLE, "--source", "feed")
-    command = [home.program, "train"]
+    command = [home.program, "train", "--recipe=fast"]
     with subprocess.Popen(
         command, env=home.environment, stderr=subprocess.PIPE, text=True
     ) as train:

@@ -36,3 +36,18 @@ def at_most(count: int, limit: int) -> str:
 def setting(value: object) -> str:
     """As `train --set` takes it."""
     return ("on" if value else "off") if isinstance(value, bool) else str(value)
+
+
+@register.filter
+def signed_points(share: float) -> str:
+    return f"{round(share * 100, 1) + 0:+.1f}".replace("-", "−")
+
+
+@register.filter
+def minutes(seconds: int) -> int:
+    return max(1, round(seconds / 60))
+
+
+@register.filter
+def rate(value: float) -> str:
+    return f"{value:.1f}" if value < 10 else number(round(value))

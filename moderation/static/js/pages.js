@@ -32,3 +32,7 @@ document.addEventListener("change", ({ target: input }) => {
   const { limit, tooLarge } = input.dataset;
   if (limit) input.setCustomValidity(input.files[0]?.size > limit ? tooLarge : "");
 });
+
+document.addEventListener("input", ({ target: input }) => {
+  if (input.type === "range") document.getElementById(`${input.id}-value`).value = `${input.value}%`;
+});

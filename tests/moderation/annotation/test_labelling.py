@@ -1,7 +1,7 @@
 from moderation.annotation import picking
 from moderation.labels.models import Annotation
 from moderation.posts.models import Post
-from tests.moderation.helpers import add_post, choose, command, labels_of
+from tests.moderation.helpers import add_post, choose, labels_of, retrain
 
 
 def test_a_correction_wins_and_the_history_stays(signed_in, annotator):
@@ -27,7 +27,7 @@ def test_a_contradiction_stays_on_the_screen(signed_in, annotator):
 def test_disputed_posts_are_those_the_model_contradicts(signed_in, annotator, version):
     wrong = add_post("اسكت يا حمار يا غبي", split="dev", labels={"offensive": "no"})
     right = add_post("انت حمار وغبي", split="dev", labels={"offensive": "yes"})
-    command("train")
+    retrain()
     client = signed_in(annotator)
     assert client.get("/label/", follow=True).context["post"] == wrong
     client.post(f"/label/{wrong.pk}/", {"stream": "disputed", "task-offensive": "no"})
@@ -36,7 +36,7 @@ def test_disputed_posts_are_those_the_model_contradicts(signed_in, annotator, ve
 
 def test_random_posts_are_blind_and_include_reviewed_ones(signed_in, annotator, moderator, version):
     post = add_post("اسكت يا حمار يا غبي")
-    command("train")
+    retrain()
     choose(post, moderator, "offensive")
     client = signed_in(annotator)
     desk = client.get("/label/random/")

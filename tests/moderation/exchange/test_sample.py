@@ -9,7 +9,7 @@ from moderation.learning.versions import live_version
 from moderation.posts.models import Post
 from moderation.review.decisions import undo
 from moderation.review.models import Decision, QueueItem
-from tests.moderation.helpers import add_post, choose, command, quiet
+from tests.moderation.helpers import add_post, choose, command, quiet, retrain
 from tests.support import SAMPLE, sample_rows
 
 
@@ -37,10 +37,10 @@ def test_a_first_start_that_was_cut_short_resumes():
 
 def test_it_drops_out_once_real_labels_suffice(signed_in, admin, version):
     add_post("منشور حقيقي", split="train", labels={"offensive": "no"})
-    command("train")
+    retrain()
     assert "still leans on the sample" in signed_in(admin).get("/").text
     command("import_posts", SAMPLE, "--source", "feed")
-    command("train")
+    retrain()
     assert list(live_version().data["sources"]) == ["feed"]
     assert "sample-banner" not in signed_in(admin).get("/").text
 

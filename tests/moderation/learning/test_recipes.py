@@ -68,6 +68,7 @@ def test_the_page_offers_every_recipe_and_keeps_the_choice(feed, signed_in, admi
     assert "Waiting for a worker" in choose(client, "lr", search_minutes=5, search_trials=2).text
     assert "only one runs at a time" in choose(client, "nb").text
     work()
+    add_post("منشور جديد", split="train", labels={"offensive": "no"})
     client.post("/model/retrain/")
     work()
     chosen = ("lr", {"search_minutes": 5, "search_trials": 2})

@@ -4,12 +4,13 @@ import re
 import pytest
 from django.core.management import CommandError
 
+from classifiers.recipes import RECIPES
 from moderation.jobs.models import Job
 from moderation.labels.services import annotate
 from moderation.learning.models import Prediction
 from moderation.learning.versions import live_version
 from moderation.posts.models import Post
-from tests.moderation.helpers import command, work
+from tests.moderation.helpers import command, retrain, work
 from tests.support import sample_rows
 
 
@@ -21,7 +22,7 @@ def scored_by():
     return set(Prediction.objects.values_list("version", flat=True))
 
 
-def test_the_retrain_button_trains_once_and_rescores(signed_in, admin, version):
+def test_the_retrain_button_trains_the_ensemble_once_and_rescores(signed_in, admin, version):
     client = signed_in(admin)
     client.post("/model/retrain/")
     assert "Waiting for a worker" in client.post("/model/retrain/", follow=True).text
@@ -29,18 +30,21 @@ def test_the_retrain_button_trains_once_and_rescores(signed_in, admin, version):
     work()
     new = live_version()
     assert (new.pk, new.created_by, scored_by()) == (version.pk + 1, admin, {new.pk})
-    assert (new.data_fingerprint, new.thresholds) == (version.data_fingerprint, version.thresholds)
+    assert (new.recipe, new.data_fingerprint) == ("ensemble", version.data_fingerprint)
+    assert set(new.contributions) == set(RECIPES["ensemble"].members)
+    assert "What each member adds" in client.get("/model/").text
+    assert "bilstm" in client.get(f"/jobs/{Job.objects.filter(kind='train').last().pk}/").text
 
 
 def test_an_earlier_version_can_be_made_live(signed_in, admin, version):
-    command("train", "--seed", "1")
+    retrain("--seed", "1")
     signed_in(admin).post(f"/model/{version.pk}/promote/")
     work()
     assert (live_version(), scored_by()) == (version, {version.pk})
 
 
 def test_a_damaged_version_cannot(signed_in, admin, version):
-    command("train")
+    retrain()
     (version.path / "arrays.safetensors").write_bytes(b"")
     assert "damaged" in signed_in(admin).post(f"/model/{version.pk}/promote/", follow=True).text
     assert live_version() != version
@@ -56,7 +60,7 @@ def test_each_cell_opens_exactly_its_posts(signed_in, moderator, version):
             gold_labels__value=["no", "yes"][truth],
             prediction__flags__offensive=bool(verdict),
         )
-        assert {post for post, _ in client.get(url).context["rows"]} == set(expected)
+        assert {post for post, *_ in client.get(url).context["rows"]} == set(expected)
         assert expected.count() == confusion[truth][verdict]
     assert client.get(cells[0].removesuffix("0/") + "2/").status_code == 404
 
@@ -86,7 +90,7 @@ def test_an_untrained_task_says_so(signed_in, admin, tmp_path):
     file = tmp_path / "posts.tsv"
     file.write_text("".join(f"{row['text']}\t{row['offensive']}\n" for row in sample_rows()))
     command("import_posts", file, "--source", "feed", "--columns", "text,offensive")
-    assert "hate: not trained" in command("train")
+    assert "hate: not trained" in retrain()
     assert signed_in(admin).get("/model/").text.count("Not trained") == 4
 
 

@@ -5,7 +5,7 @@ from moderation.jobs.models import Job
 from moderation.posts.models import Lease, Post, Source
 from moderation.review import scoring
 from moderation.review.models import Decision, QueueItem
-from tests.moderation.helpers import add_post, choose, command, work
+from tests.moderation.helpers import add_post, choose, retrain, work
 
 INSULT = "اسكت يا حمار يا غبي"
 
@@ -67,7 +67,7 @@ def test_a_resent_form_counts_once(signed_in, moderator, only_post):
 def test_a_decision_records_what_was_shown_despite_a_retrain(signed_in, moderator, version):
     client = signed_in(moderator)
     desk = client.get("/review/")
-    command("train", "--seed", "1")
+    retrain("--seed", "1")
     answer(client, desk, "keep")
     decision = Decision.objects.get()
     assert (decision.version, decision.scores) == (version, desk.context["post"].prediction.scores)
@@ -75,7 +75,7 @@ def test_a_decision_records_what_was_shown_despite_a_retrain(signed_in, moderato
 
 def test_a_rescore_does_not_reopen_a_decided_post(moderator, only_post):
     choose(only_post, moderator, "keep")
-    command("train")
+    retrain()
     assert QueueItem.objects.get(post=only_post).state == "kept"
 
 

@@ -10,9 +10,12 @@ EVERYONE = {"admin", "moderator", "annotator"}
 WHO = {
     "healthz language sign_in sign_out": EVERYONE | {"visitor"},
     "home status password posts post model version cell": EVERYONE,
+    "model_card threshold evaluation compare": EVERYONE,
     "review escalated review_unskip review_post decide undo": {"moderator"},
-    "label label_post label_stream label_unskip": {"annotator"},
-    "people person jobs job cancel_job retrain recipes promote": {"admin"},
+    "label label_post label_stream label_unskip correct_gold": {"annotator"},
+    "people person jobs job cancel_job retrain recipes promote schedule measure set_threshold": {
+        "admin"
+    },
     "sources source import add_corpus starter remove_sample": {"admin"},
 }
 ALLOWED = {name: roles for names, roles in WHO.items() for name in names.split()}
@@ -31,6 +34,9 @@ def test_each_url_admits_exactly_its_roles(request, signed_in, role, method):
         names = re.findall(r"\?P<(\w+)>", pattern.pattern.regex.pattern)
         url = reverse(pattern.name, kwargs={n: "random" if n == "name" else 99999 for n in names})
         response = getattr(client, method)(url)
+        if pattern.name.startswith("api_"):
+            assert response.status_code == 401, "a session is no key"
+            continue
         refused = response.status_code == 403 or "/sign-in/?next=" in response.get("Location", "")
         assert refused == (role not in ALLOWED[pattern.name]), pattern.name
 

@@ -9,7 +9,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from moderation.accounts.services import create_first_admin
 from moderation.jobs import workers
 from moderation.jobs.models import Queue
-from tests.moderation.helpers import add_post, command
+from tests.moderation.helpers import add_post, command, retrain
 from tests.support import ROOT
 
 SECTIONS = [
@@ -93,4 +93,4 @@ def test_the_migrations_match_the_models():
 def test_a_database_from_a_newer_release_is_refused():
     MigrationRecorder(connection).record_applied("posts", "9999_from_the_future")
     with pytest.raises(CommandError, match="newer Ghirbal"):
-        command("train")
+        retrain()

@@ -5,6 +5,7 @@ from typing import Any
 
 from celery.exceptions import SecurityWarning
 
+from classifiers.hardware import device_kind
 from moderation.common import commands
 from moderation.jobs import broker, workers
 from moderation.jobs.models import Queue
@@ -24,5 +25,8 @@ class Command(commands.Command):
         # The solo pool never forks, so a loaded model stays loaded and may use CUDA.
         arguments = f"--queues {queue} --hostname {queue}@%h --pool solo"
         quiet = "--without-gossip --without-mingle --without-heartbeat"
-        with workers.present(queue):
+        device = "" if queue == Queue.IMPORTS else device_kind()
+        if device:
+            self.note(f"The {queue} worker runs models on: {device}")
+        with workers.present(queue, device):
             app.worker_main(f"--quiet worker {arguments} {quiet}".split())

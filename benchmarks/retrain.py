@@ -1,0 +1,113 @@
+"""Times retrains as users start them, and writes their tables of docs/accuracy.md.
+
+python -m benchmarks.retrain CORPORA
+"""
+
+import json
+import os
+import re
+import sqlite3
+import subprocess
+import time
+from argparse import ArgumentParser
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.corpora import NAMES
+from benchmarks.harness import Home, Visitor, wait_for
+from benchmarks.tables import DOCS, Row, Tables, duration, interval, write
+
+POSTS = 45_000
+_LABELLED = """
+SELECT text, json_group_object(task_id, value) FROM posts_post
+JOIN labels_label ON post_id = posts_post.id GROUP BY fingerprint ORDER BY fingerprint LIMIT ?
+"""
+
+
+def _query(home: Home, sql: str, *values: object) -> list[tuple[str, ...]]:
+    with closing(sqlite3.connect(home.path / "ghirbal.sqlite3")) as database:
+        return database.execute(sql, values).fetchall()
+
+
+def size(corpora: Path, scratch: Path, encoder: str) -> Tables:
+    """All the posts are one own source, so every fold must train on four fifths of them."""
+    pool, home, file = Home(scratch / "pool"), Home(scratch / "size"), scratch / "posts.jsonl"
+    for name in NAMES:
+        pool.run("add_corpus", name, "--from", corpora / name)
+    found = [{"text": text, **json.loads(own)} for text, own in _query(pool, _LABELLED, POSTS)]
+    file.write_text("".join(json.dumps(post) + "\n" for post in found))
+    home.run("import_posts", file, "--source", "all", "--split", "train")
+    rows: list[Row] = [("Recipe", "Posts", "Training job", "Whole command", "Peak memory")]
+    for recipe in ("fast", "ensemble"):
+        start = time.perf_counter()
+        command = [home.program, "train", "--recipe", recipe, "--promote"]
+        with subprocess.Popen(command, env=home.environment) as process:
+            _pid, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise RuntimeError(f"Training {recipe} failed.")
+        whole, memory = duration(time.perf_counter() - start), f"{usage.ru_maxrss / 2**20:.1f} GB"
+        rows.append((f"`{recipe}`", f"{len(found):,}", _last_training(home), whole, memory))
+    yield "size", rows
+
+
+def _last_training(home: Home) -> str:
+    [(days,)] = _query(
+        home,
+        "SELECT julianday(finished_at) - julianday(started_at) FROM jobs_job"
+        " WHERE kind = 'train' ORDER BY id DESC LIMIT 1",
+    )
+    return duration(86_400 * float(days))
+
+
+def full(corpora: Path, scratch: Path, encoder: str) -> Tables:
+    """From the Retrain page, through the workers, to the votes on a post that arrives later."""
+    home, file = Home(scratch / "full"), scratch / "new.txt"
+    home.run("add_corpus", "osact4", "--from", corpora / "osact4")
+    password = home.run("add_user", "admin", "--role", "admin").strip()
+    with home.serve() as server:
+        admin = Visitor(server, "admin", password)
+        page = admin.get("/model/recipes/")
+        fields = dict(re.findall(r'name="(full-\w+)" value="([^"]*)"', page))
+        admin.post("/model/recipes/", recipe="full", **fields | {"full-encoder": encoder})
+        ended = "SELECT state, error FROM jobs_job WHERE kind = 'train' AND finished_at IS NOT NULL"
+        [(state, error)] = wait_for(lambda: _query(home, ended), 6 * 3600, every=2)
+        if state != "done":
+            raise RuntimeError(error)
+        file.write_text("اسكت يا حمار يا غبي\n")
+        home.run("import_posts", file, "--source", "new")
+        newest = "SELECT post_id, votes FROM learning_prediction WHERE post_id > 10000"
+        [(post, votes)] = wait_for(lambda: _query(home, newest), 3600, every=2)
+        page = admin.get(f"/posts/{post}/")
+    shown = [name for name in json.loads(votes) if f"<code>{name}</code>" in page]
+    found = dict(_query(home, "SELECT task_id, report FROM learning_evaluation"))  # type: ignore[arg-type]
+    figures = [interval(json.loads(found[key])) for key in ("offensive", "hate")]
+    header = ("Encoder", "Offensive", "Hate", "Training job", "Members shown voting")
+    yield "full", [header, (f"`{encoder}`", *figures, _last_training(home), len(shown))]
+
+    [(contributions,)] = _query(home, "SELECT contributions FROM learning_modelversion")
+    rows: list[Row] = [("Member", "Alone: offensive / hate", "Adds", "Kept")]
+    for name, own in json.loads(contributions).items():
+        alone = " / ".join(f"{100 * value:.1f}" for value in own["alone"].values())
+        adds = " / ".join(f"{100 * value:+.1f}" for value in own["adds"].values())
+        rows.append((f"`{name}`", alone, adds, "Yes" if own["kept"] else "No"))
+    yield "members", rows
+
+
+def main() -> None:
+    parts = {"size": size, "full": full}
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path, help="a folder with a subfolder for each corpus")
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument(
+        "--encoder", default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    )
+    options = parser.parse_args()
+    with TemporaryDirectory() as scratch:
+        for part in options.only:
+            for name, rows in parts[part](options.corpora, Path(scratch), options.encoder):
+                write(name, rows, DOCS / "accuracy.md")
+
+
+if __name__ == "__main__":
+    main()

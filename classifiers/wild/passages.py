@@ -1,0 +1,62 @@
+"""Finds a long text's worst passage, so that friendly padding cannot drown it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from classifiers.data import Floats, Ints
+from classifiers.models.linear import Linear
+
+# A mention or a link stays whole, and words that punctuation glues together come apart.
+TOKEN = re.compile(r"[!-~]+|[^\s!-~،]+")
+
+
+@dataclass(frozen=True)
+class Passages:
+    """A long text scores as its whole or as its worst passage, whichever is higher.
+
+    The member named `scout` picks the passage, so the others read at most one for each task.
+    """
+
+    scout: str
+    over: int = 110  # letters; a shorter text is only read whole
+    sizes: Sequence[int] = (6, 10, 16, 24)  # words
+    doubt: float = 1.1  # logits taken from a passage, since the worst of many looks bad by chance
+
+    def find(self, texts: Sequence[str], letters: Ints, scout: Linear) -> tuple[Ints, list[str]]:
+        """The text that each passage is from, and the passages."""
+        rows = np.flatnonzero(letters > self.over)
+        split = [TOKEN.findall(texts[row]) for row in rows.tolist()]
+        tokens = list(chain.from_iterable(split))
+        found: set[tuple[int, int, int]] = set()
+        if tokens:
+            distinct = {token: index for index, token in enumerate(dict.fromkeys(tokens))}
+            at = np.fromiter(map(distinct.__getitem__, tokens), np.int64, len(tokens))
+            weights, sizes = scout.shares(list(distinct))
+            lengths = np.array([len(each) for each in split])
+            for starts, ends in self._worst(weights[at], sizes[at], lengths):
+                found.update(zip(rows.tolist(), starts.tolist(), ends.tolist(), strict=True))
+        owners = np.array([row for row, _, _ in found], np.int64)
+        return owners, [" ".join(tokens[start:end]) for _, start, end in found]
+
+    def _worst(self, weights: Floats, sizes: Floats, lengths: Ints) -> list[tuple[Ints, Ints]]:
+        """For each column of `weights`, the first and past-the-last token of each text's worst."""
+        edges = np.cumsum(lengths)
+        firsts, places = edges - lengths, np.arange(edges[-1])
+        ends = np.minimum(places + np.array(self.sizes)[:, None], edges.repeat(lengths))
+        size = np.cumsum(np.append(0, sizes), dtype=np.float64)
+        scale = np.sqrt(np.maximum(size[ends] - size[places], 1))
+        too_short = ends - places < np.minimum(min(self.sizes), lengths).repeat(lengths)
+        found = []
+        for column in weights.T:
+            total = np.cumsum(np.append(0, column), dtype=np.float64)
+            # Rounded, so that the rest of the batch cannot break a tie.
+            scores = np.where(too_short, -np.inf, (total[ends] - total[places]) / scale).round(6)
+            best = scores.max(axis=0)
+            tops = np.flatnonzero(best == np.maximum.reduceat(best, firsts).repeat(lengths))
+            starts = tops[np.searchsorted(tops, firsts)]
+            found.append((starts, ends[scores[:, starts].argmax(axis=0), starts]))
+        return found

@@ -1,0 +1,35 @@
+"""Keys for the API. Only a hash is stored, so a key is shown once."""
+
+import secrets
+from collections.abc import Collection
+from hashlib import sha256
+
+from django.utils import timezone
+
+from moderation.accounts.models import ApiKey
+from moderation.common.errors import Refused
+
+
+def _digest(key: str) -> str:
+    # A key is 256 random bits, so a slow hash would add nothing.
+    return sha256(key.encode(errors="replace")).hexdigest()
+
+
+def create_key(*, name: str, scopes: Collection[str]) -> str:
+    if not 0 < len(name.strip()) <= 100:
+        raise Refused("A key's name has 1 to 100 characters.")
+    key = f"ghb_{secrets.token_urlsafe(32)}"
+    fields = {"digest": _digest(key), "scopes": sorted({ApiKey.Scope.READ.value, *scopes})}
+    if not ApiKey.objects.get_or_create(name=name.strip(), revoked_at=None, defaults=fields)[1]:
+        raise Refused(f"There is a key named {name} already.")
+    return key
+
+
+def revoke_key(*, name: str) -> None:
+    if not ApiKey.objects.filter(name=name, revoked_at=None).update(revoked_at=timezone.now()):
+        names = ApiKey.objects.filter(revoked_at=None).values_list("name", flat=True)
+        raise Refused(f"There is no key named {name}. Keys: {', '.join(names) or 'none'}.")
+
+
+def find_key(key: str) -> ApiKey | None:
+    return ApiKey.objects.filter(digest=_digest(key), revoked_at=None).first()

@@ -1,0 +1,118 @@
+"""The thresholds that flag live posts, and what another would do on dev. Test is never read."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+import numpy as np
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from classifiers.classifier import Predictions
+from classifiers.data import Dataset, Ints
+from classifiers.evaluation import Estimate, estimates
+from moderation.accounts.models import User
+from moderation.common.errors import Refused
+from moderation.learning import versions
+from moderation.learning.models import ModelVersion, OperatingThreshold, Prediction
+from moderation.posts.models import Source
+
+STEPS = 100  # a threshold is a whole percentage
+DAYS = 7
+_RECENT = 5000  # the most posts that the daily rate is taken from
+_LEAST_FLAGS = 10  # a precision from fewer is luck
+
+
+def operating() -> dict[str, float]:
+    """Those that an admin has set, by task. The others follow the live version's."""
+    return dict(OperatingThreshold.objects.values_list("task", "value"))
+
+
+def set_threshold(
+    *, task: str, value: float | None, precision: float | None = None, user: User | None
+) -> float:
+    """To a value, to what reaches a precision on dev, or with neither to the live version's own.
+
+    Returns the threshold in use. Stored predictions follow only when they are scored again.
+    """
+    live = versions.require_live_version()
+    if task not in live.thresholds:
+        raise Refused(_("The live model has no threshold for “%(task)s”.") % {"task": task})
+    if precision is not None:
+        if not 0 < precision <= 1:
+            raise Refused("A precision is a share, such as 0.95.")
+        value = for_precision(live, task, precision) / STEPS
+    if value is None:
+        OperatingThreshold.objects.filter(task=task).delete()
+    elif 0 < value < 1:
+        defaults = {"value": value, "set_by": user}
+        OperatingThreshold.objects.update_or_create(task_id=task, defaults=defaults)
+    else:
+        raise Refused("A threshold must be above 0 and below 1.")
+    return float(value or live.thresholds[task])
+
+
+def histograms(dev: Dataset, predicted: Predictions) -> dict[str, list[list[int]]]:
+    """By binary task with both answers in dev: how many "no" and "yes" posts have each score."""
+    found = {}
+    for task, probabilities in predicted.probabilities.items():
+        scores = np.where(predicted.cannot_judge, 0, probabilities[:, 1])
+        steps = np.minimum(scores * STEPS, STEPS - 1).astype(int)
+        rows = [np.bincount(steps[dev.labels[task] == i], minlength=STEPS) for i in (0, 1)]
+        if task.is_binary and all(row.any() for row in rows):
+            found[task.key] = [row.tolist() for row in rows]
+    return found
+
+
+@dataclass(frozen=True)
+class Trial:
+    percent: int
+    confusion: list[list[int]]
+    figures: dict[str, Estimate | None]
+
+
+def _confusion(version: ModelVersion, task: str, percent: int) -> Ints:
+    if task not in version.on_dev:
+        raise Refused(
+            _("This version was not scored on development posts of both kinds for this task.")
+        )
+    return np.add.reduceat(np.array(version.on_dev[task]), [0, percent], axis=1)
+
+
+def trial(version: ModelVersion, task: str, percent: int) -> Trial:
+    confusion = _confusion(version, task, percent)
+    return Trial(percent, confusion.tolist(), estimates(confusion))
+
+
+def for_precision(version: ModelVersion, task: str, precision: float) -> int:
+    """The lowest threshold, so the highest recall, at which dev has this precision."""
+    for percent in range(1, STEPS):
+        wrong, right = _confusion(version, task, percent)[:, 1]
+        if wrong + right >= _LEAST_FLAGS and right / (wrong + right) >= precision:
+            return percent
+    raise Refused(
+        _("No threshold reaches that precision and still flags %(least)s development posts.")
+        % {"least": _LEAST_FLAGS}
+    )
+
+
+def flagged_a_day(version: ModelVersion, task: str, tried: Trial) -> float | None:
+    """Of the reviewed sources' posts of the last days. None if there are none.
+
+    Where this version did not score them, it is taken to flag the same share as of dev.
+    """
+    now = timezone.now()
+    recent = (
+        Prediction.objects.filter(post__source__use=Source.Use.OWN, post__source__reviewed=True)
+        .annotate(at=Coalesce("post__posted_at", "post__received_at"))
+        .filter(at__range=(now - timedelta(days=DAYS), now))
+    )
+    if not (count := recent.count()):
+        return None
+    newest = recent.filter(version=version).order_by("-post")[:_RECENT]
+    scores = [own.get(task, 0) for own in newest.values_list("scores", flat=True)]
+    if scores:
+        share = (np.array(scores) >= tried.percent / STEPS).mean()
+    else:
+        share = np.array(tried.confusion)[:, 1].sum() / np.sum(tried.confusion)
+    return float(share * count / DAYS)
