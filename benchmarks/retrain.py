@@ -13,6 +13,7 @@ from argparse import ArgumentParser
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from benchmarks.corpora import NAMES
 from benchmarks.harness import Home, Visitor, wait_for
@@ -25,7 +26,7 @@ JOIN labels_label ON post_id = posts_post.id GROUP BY fingerprint ORDER BY finge
 """
 
 
-def _query(home: Home, sql: str, *values: object) -> list[tuple[str, ...]]:
+def _query(home: Home, sql: str, *values: object) -> list[Any]:
     with closing(sqlite3.connect(home.path / "ghirbal.sqlite3")) as database:
         return database.execute(sql, values).fetchall()
 
@@ -41,7 +42,7 @@ def size(corpora: Path, scratch: Path, encoder: str) -> Tables:
     rows: list[Row] = [("Recipe", "Posts", "Training job", "Whole command", "Peak memory")]
     for recipe in ("fast", "ensemble"):
         start = time.perf_counter()
-        command = [home.program, "train", "--recipe", recipe, "--promote"]
+        command = [str(home.program), "train", "--recipe", recipe, "--promote"]
         with subprocess.Popen(command, env=home.environment) as process:
             _pid, status, usage = os.wait4(process.pid, 0)
         if status:
@@ -80,7 +81,7 @@ def full(corpora: Path, scratch: Path, encoder: str) -> Tables:
         [(post, votes)] = wait_for(lambda: _query(home, newest), 3600, every=2)
         page = admin.get(f"/posts/{post}/")
     shown = [name for name in json.loads(votes) if f"<code>{name}</code>" in page]
-    found = dict(_query(home, "SELECT task_id, report FROM learning_evaluation"))  # type: ignore[arg-type]
+    found = dict(_query(home, "SELECT task_id, report FROM learning_evaluation"))
     figures = [interval(json.loads(found[key])) for key in ("offensive", "hate")]
     header = ("Encoder", "Offensive", "Hate", "Training job", "Members shown voting")
     yield "full", [header, (f"`{encoder}`", *figures, _last_training(home), len(shown))]

@@ -136,11 +136,11 @@ class Classifier:
     def _predict(self, texts: Sequence[str]) -> Predictions:
         runs = Runs.of(texts)
         texts = self.mender.mended(runs) if self.mender else texts
-        owners, doubt = np.arange(len(texts)), 0.0
+        owners, doubts = np.arange(len(texts)), np.zeros(0)
         if self.passages:
             scout = cast(Linear, self.members[self.passages.scout][1])
-            rows, found = self.passages.find(texts, np.add(*runs.letters), scout)
-            texts, owners, doubt = [*texts, *found], np.append(owners, rows), self.passages.doubt
+            rows, found, doubts = self.passages.find(texts, np.add(*runs.letters), scout)
+            texts, owners = [*texts, *found], np.append(owners, rows)
         raw = self.raw_scores(texts)
 
         no_arabic, mostly_foreign = runs.unreadable()
@@ -149,7 +149,7 @@ class Classifier:
         for task, head in self.heads.items():
             logits, read = head.logits(raw, task), np.arange(len(no_arabic))
             if task.is_binary and len(owners) > len(read):
-                logits[len(read) :, 1] -= doubt
+                logits[len(read) :, 1] -= doubts
                 order = np.lexsort([-logits[:, 1], owners])
                 read = order[np.searchsorted(owners[order], read)]
             probabilities[task] = softmax(logits[read])

@@ -6,10 +6,12 @@ import numpy as np
 
 from classifiers.data import Ints, Task
 from classifiers.evaluation import macro_f1, redrawn
+from classifiers.splits import can_learn
 
 MARGIN = 0.01  # of macro-F1
 SURE = 0.8  # the share of resamples in which it must lose by the margin
-LEAST = 10  # texts in each of two classes, or the task has no say
+LEAST, LEAST_PER_CLASS = 50, 10  # texts, and in each of two classes, or the task has no say
+NEAR, SURE_NEAR = 0.05, 0.9  # finding no loss proves little, unless a large one is ruled out
 
 
 class Match(TypedDict):
@@ -19,6 +21,7 @@ class Match(TypedDict):
     interval: list[float]  # of the new one's lead
     has_say: bool
     is_worse: bool
+    is_near: bool  # or better
 
 
 def match(task: Task, truth: Ints, old: Ints, new: Ints) -> Match:
@@ -28,7 +31,7 @@ def match(task: Task, truth: Ints, old: Ints, new: Ints) -> Match:
     counts = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
     again = redrawn(counts)
     lead = macro_f1(again.sum(axis=-2)) - macro_f1(again.sum(axis=-1))
-    has_say = bool((counts.sum(axis=(1, 2)) >= LEAST).sum() >= 2)
+    has_say = len(truth) >= LEAST and can_learn(counts.sum(axis=(1, 2)).tolist(), LEAST_PER_CLASS)
     return {
         "n": len(truth),
         "old": float(macro_f1(counts.sum(axis=2))),
@@ -36,4 +39,5 @@ def match(task: Task, truth: Ints, old: Ints, new: Ints) -> Match:
         "interval": np.quantile(lead, [0.025, 0.975]).tolist(),
         "has_say": has_say,
         "is_worse": has_say and bool((lead < -MARGIN).mean() >= SURE),
+        "is_near": has_say and bool((lead > -NEAR).mean() >= SURE_NEAR),
     }

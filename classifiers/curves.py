@@ -65,10 +65,11 @@ class Ranking:
         """For each bin that has texts: their mean score, their share of "yes", and their number."""
         sizes = self.counts.sum(axis=0)
         total, yes, count = np.array([sizes * self.scores, self.counts[1], sizes]) @ self._bins()
-        return np.column_stack([total, yes, count**2])[count > 0] / count[count > 0, None]
+        used = count > 0
+        return np.column_stack([total[used] / count[used], yes[used] / count[used], count[used]])
 
     def _bins(self) -> Floats:
-        return np.eye(_BINS)[np.minimum(self.scores * _BINS, _BINS - 1).astype(int)]
+        return np.eye(_BINS).take(np.minimum(self.scores * _BINS, _BINS - 1).astype(int), axis=0)
 
     def _estimate(self, figure: Callable[[NDArray[Any]], Floats]) -> Estimate | None:
         return estimate(figure, self.counts, redrawn(self.counts, _RESAMPLES))

@@ -29,7 +29,7 @@ class Search:
 class Guards:
     """For posts unlike a benchmark's. A recipe that has them starts with a linear member."""
 
-    lessons: float = number(0.1, 0, 10)  # model-written examples for each training text
+    lessons: float = number(0.16, 0, 10)  # model-written examples for each training text
     drop_members: bool = True  # those that add nothing
 
 

@@ -32,7 +32,8 @@ class Calibrator:
 
     def logits(self, raw: Floats) -> Floats:
         """A binary task's first column is zero."""
-        return raw @ self.weights[:-1] + self.weights[-1]
+        logits: Floats = raw @ self.weights[:-1] + self.weights[-1]
+        return logits
 
     def __call__(self, raw: Floats) -> Floats:
         return softmax(self.logits(raw))

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from classifiers.data import OWN, Arrays, Dataset, Floats, Progress, TrainingSet, part
+from classifiers.data import OWN, WRITTEN, Arrays, Dataset, Floats, Progress, TrainingSet, part
 from classifiers.models.contract import Notes
 from classifiers.neural import loop
 from classifiers.neural.esotp_networks import EsotpNetwork
@@ -12,7 +12,7 @@ from classifiers.neural.layers import Network
 from classifiers.neural.single import WordNetwork
 from classifiers.settings import Span, number
 
-_LEAST_REHEARSED = 2000  # texts an epoch, so that a few own ones cannot undo the first stage
+_LEAST_TEXTS = 3000  # an epoch, so that a few own texts cannot undo the first stage
 
 
 @dataclass
@@ -24,10 +24,12 @@ class Bilstm(WordNetwork):
     size: float = number(0.5, 0.01, 8)
     embedding_dropout: float = number(0.2, 0, 0.95, search=Span(0.0, 0.5))
     learning_rate: float = number(0.004, 1e-9, 10, search=Span(0.0005, 0.01))
-    first_epochs: int = number(3, 0, 1000)  # on the texts that no fold holds out
+    first_epochs: int = number(2, 0, 1000)  # on the texts that no fold holds out
     epochs: int = number(3, 1, 1000)
     most_texts: int = number(60_000, 1)  # that the second stage reads, over all its epochs
-    rehearsal: float = number(0.5, 0, 100)  # other texts for each own one, in the second stage
+    # For each own text in the second stage: auxiliary texts, and lessons.
+    rehearsal: float = number(0.1, 0, 100)
+    lesson_rehearsal: float = number(0.7, 0, 100)
     averaging: float = number(1.0, 0, 100)
 
     def prepare(self, data: TrainingSet, *, seed: int, progress: Progress) -> Arrays | None:
@@ -73,11 +75,14 @@ class Bilstm(WordNetwork):
 
     def _draws(self, data: Dataset) -> Floats:
         own = data.sources == OWN
-        if not own.any():
-            return np.ones(len(own))
-        return np.where(
-            own, 1, min(1, max(self.rehearsal * own.sum(), _LEAST_REHEARSED) / max((~own).sum(), 1))
-        )
+        draws = np.ones(len(own))
+        for rows, share, least in (
+            (data.sources > OWN, self.rehearsal, _LEAST_TEXTS - own.sum()),
+            (data.sources == WRITTEN, self.lesson_rehearsal, 0),
+        ):
+            if own.any() and rows.any():
+                draws[rows] = min(1, max(share * own.sum(), least) / rows.sum())
+        return draws
 
     def network(self, outputs: int) -> Network:
         inputs = self._lexicon.size

@@ -36,7 +36,7 @@ class Linear:
     smoothing: float = number(0.5, 1e-9, search=Span(0.1, 4.0))
     cost: float = number(0.3, 1e-9, search=Span(0.03, 3.0))
     auxiliary_weight: float = number(1.0, 0, 1)  # of any other text, beside an own one
-    source_offsets: bool = False  # each auxiliary source's base rate gets a weight, later dropped
+    source_offsets: bool = False  # each other source's base rate gets a weight, later dropped
 
     def fit(self, data: Dataset, *, seed: int, progress: Progress) -> None:
         if not self.auxiliary_weight and (data.sources == OWN).any():
@@ -75,8 +75,7 @@ class Linear:
         width = examples.shape[1]
         if positive.all() or not positive.any() or not examples.nnz:
             return np.zeros(width), 1.0 if positive.all() else -1.0
-        helping = sources > OWN
-        leading = sources == OWN if (sources == OWN).any() else helping
+        leading = sources == OWN if (sources == OWN).any() else sources > OWN
         weight = np.where(leading | (not leading.any()), 1.0, self.auxiliary_weight)
         inside, outside = (
             np.bincount(examples.indices, (weight * rows).repeat(np.diff(examples.indptr)), width)
@@ -89,8 +88,8 @@ class Linear:
             (examples.data * ratio[examples.indices], examples.indices, examples.indptr),
             examples.shape,
         )
-        if self.source_offsets and helping.any():
-            marks = csr_array(sources[:, None] == np.unique(sources[helping]), dtype=np.float64)
+        if self.source_offsets and len(others := np.unique(sources[sources != OWN])):
+            marks = csr_array(sources[:, None] == others, dtype=np.float64)
             weighted = hstack([weighted, marks], "csr")
         svm = LinearSVC(C=self.cost, dual=True, tol=1e-2, random_state=seed)
         svm.fit(weighted, positive, weight)

@@ -60,7 +60,7 @@ def balanced(labels: Mapping[Task, Ints], share: float) -> Floats:
     boost = np.sqrt(share / (1 - share) * no / yes)
     hard = np.any([other == 1 for each, other in labels.items() if each.is_binary], axis=0)
     draws: Floats = np.select([own == 1, hard], [boost, 1], 1 / boost)
-    return draws / draws.mean()
+    return draws / float(draws.mean())
 
 
 def source_offsets(data: Dataset) -> Floats:

@@ -28,6 +28,7 @@ def lessons(tasks: Sequence[Task], count: int, seed: int) -> Dataset:
     book, random = _book(), Random(seed)
     groups = [line.split("|") for line in book["groups"]]
     slots = {name: lines.strip().splitlines() for name, lines in book["slots"].items()}
+    slots |= {name: words.split() for name, words in book["words"].items()}
 
     def fill(frame: str, group: list[str]) -> str:
         def one(slot: re.Match[str]) -> str:

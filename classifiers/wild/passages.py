@@ -22,13 +22,17 @@ class Passages:
     """
 
     scout: str
-    over: int = 110  # letters; a shorter text is only read whole
-    sizes: Sequence[int] = (6, 10, 16, 24)  # words
-    doubt: float = 1.1  # logits taken from a passage, since the worst of many looks bad by chance
+    sizes: Sequence[int] = (9, 14, 21, 30)  # words
+    # A text under the first length, in letters, is only read whole. Past it, a passage loses these
+    # logits, as the worst of many looks bad by chance; more where the whole is still a fair guide.
+    lengths: Sequence[int] = (110, 400)
+    doubts: Sequence[float] = (1.7, 0.8)
 
-    def find(self, texts: Sequence[str], letters: Ints, scout: Linear) -> tuple[Ints, list[str]]:
-        """The text that each passage is from, and the passages."""
-        rows = np.flatnonzero(letters > self.over)
+    def find(
+        self, texts: Sequence[str], letters: Ints, scout: Linear
+    ) -> tuple[Ints, list[str], Floats]:
+        """The text that each passage is from, the passages, and the doubt about each."""
+        rows = np.flatnonzero(letters > self.lengths[0])
         split = [TOKEN.findall(texts[row]) for row in rows.tolist()]
         tokens = list(chain.from_iterable(split))
         found: set[tuple[int, int, int]] = set()
@@ -40,7 +44,8 @@ class Passages:
             for starts, ends in self._worst(weights[at], sizes[at], lengths):
                 found.update(zip(rows.tolist(), starts.tolist(), ends.tolist(), strict=True))
         owners = np.array([row for row, _, _ in found], np.int64)
-        return owners, [" ".join(tokens[start:end]) for _, start, end in found]
+        doubts = np.interp(letters[owners], self.lengths, self.doubts)
+        return owners, [" ".join(tokens[start:end]) for _, start, end in found], doubts
 
     def _worst(self, weights: Floats, sizes: Floats, lengths: Ints) -> list[tuple[Ints, Ints]]:
         """For each column of `weights`, the first and past-the-last token of each text's worst."""
@@ -50,7 +55,7 @@ class Passages:
         size = np.cumsum(np.append(0, sizes), dtype=np.float64)
         scale = np.sqrt(np.maximum(size[ends] - size[places], 1))
         too_short = ends - places < np.minimum(min(self.sizes), lengths).repeat(lengths)
-        found = []
+        found: list[tuple[Ints, Ints]] = []
         for column in weights.T:
             total = np.cumsum(np.append(0, column), dtype=np.float64)
             # Rounded, so that the rest of the batch cannot break a tie.

@@ -148,11 +148,10 @@ class PlanForm(forms.ModelForm):  # type: ignore[type-arg]
         fields = ["every", "weekday", "hour", "after_labels", "keep"]
         labels = {"every": _("Retrain"), "weekday": _("Day")}
 
-    def save(self, commit: bool = True) -> RetrainPlan:
+    def apply(self) -> None:
         """A new schedule starts from now. The count of labels is a training's to change."""
         changed = list(self.changed_data)
         if {"every", "weekday", "hour"} & set(changed):
             self.instance.counted_from = timezone.now()
             changed.append("counted_from")
         self.instance.save(update_fields=changed)
-        return self.instance

@@ -1,7 +1,7 @@
 """The gate that a new version must pass to go live by itself."""
 
 from collections.abc import Mapping
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 from django.utils.translation import gettext as _
@@ -73,11 +73,11 @@ def judge(new: Classifier, data: Summary, dev: Dataset, predicted: Predictions) 
         return outcome("worse", worse, matches)
     if lost := [task.key for task in old.heads if task not in new.heads]:
         return outcome("lost_task", lost, matches)
-    judged = [key for key, match in matches.items() if match["has_say"]]
+    judged = [key for key, match in matches.items() if match["is_near"]]
     return outcome("as_good" if judged else "too_few", judged, matches)
 
 
-def explain(outcome: Mapping[str, object] | Outcome) -> str:
+def explain(outcome: Mapping[str, Any]) -> str:
     """The outcome as a sentence. A version from before the gate has none."""
     if not outcome:
         return ""
@@ -94,4 +94,4 @@ def explain(outcome: Mapping[str, object] | Outcome) -> str:
         ),
     }
     tasks = " · ".join(str(task) for task in Task.objects.filter(key__in=outcome["tasks"]))
-    return sentences[str(outcome["reason"])] % {"live": outcome["against"], "tasks": tasks}
+    return sentences[outcome["reason"]] % {"live": outcome["against"], "tasks": tasks}

@@ -132,7 +132,7 @@ class RetrainPlan(models.Model):
     """When retrains start by themselves, and how many versions keep their files. It has one row."""
 
     class Every(models.TextChoices):
-        NEVER = "", _("Never")
+        NEVER = "", _("Not on a schedule")
         DAY = "day", _("Every day")
         WEEK = "week", _("Every week")
 

@@ -139,3 +139,14 @@ def test_a_contest_needs_a_margin_and_enough_positives(positives, broken, has_sa
     truth = (np.arange(1000) < positives).astype(int)
     found = contest.match(OFFENSIVE, truth, truth, truth * (np.arange(1000) >= broken))
     assert (found["old"], found["has_say"], found["is_worse"]) == (1, has_say, is_worse)
+
+
+def test_a_tie_on_few_posts_does_not_show_that_a_model_is_near():
+    def is_near(size):
+        rows = np.arange(size)
+        truth = rows % 2
+        return contest.match(OFFENSIVE, truth, truth ^ (rows % 5 == 0), truth ^ (rows % 5 == 1))[
+            "is_near"
+        ]
+
+    assert not is_near(60) and is_near(1000)

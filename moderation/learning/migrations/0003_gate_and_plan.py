@@ -27,7 +27,11 @@ class Migration(migrations.Migration):
                     "every",
                     models.CharField(
                         blank=True,
-                        choices=[("", "Never"), ("day", "Every day"), ("week", "Every week")],
+                        choices=[
+                            ("", "Not on a schedule"),
+                            ("day", "Every day"),
+                            ("week", "Every week"),
+                        ],
                         default="",
                         max_length=4,
                     ),

@@ -53,7 +53,7 @@ def schedule(request: Request) -> HttpResponse:
     }
     form = forms.PlanForm(request.POST or None, instance=plan)
     if form.is_valid():
-        form.save()
+        form.apply()
         messages.success(request, _("Saved."))
         return redirect("schedule")
     return render(request, "learning/schedule.html", context | {"form": form})

@@ -9,7 +9,7 @@ from moderation.learning.dataset import gather
 from moderation.learning.models import ModelVersion
 from moderation.learning.versions import classifier_of, live_version
 from moderation.posts.models import Post, Source
-from tests.moderation.helpers import add_post, choose, command
+from tests.moderation.helpers import add_post, choose, command, retrain
 from tests.support import SAMPLE, sample_rows
 
 YES = {"offensive": "yes"}
@@ -26,7 +26,7 @@ def test_too_few_labels_are_refused_and_nothing_changes(signed_in, admin, tmp_pa
         add_post(row["text"], split="train", labels=labels)
     cause = "Offensive: No 0 · Yes 30" if labels else "no labelled posts"
     with pytest.raises(CommandError, match=cause):
-        command("train")
+        retrain()
     assert cause in signed_in(admin).post("/model/retrain/", follow=True).text
     assert not (Job.objects.exists() or ModelVersion.objects.exists())
     assert not (tmp_path / "models").exists()
@@ -38,7 +38,7 @@ def test_no_held_out_post_or_duplicate_of_one_reaches_the_model(feed):
         text = held_out.filter(split=split).first().text
         add_post(f"@someone {text}..", source="other", split="train", labels=YES)
     add_post("نص للاختبار فقط", source="suite", use="test_only", labels=YES)
-    command("train")
+    retrain()
     version = live_version()
     forbidden = set(fingerprints(list(held_out.values_list("text", flat=True))))
     assert not forbidden & set(classifier_of(version).trained_on.tolist())
@@ -59,7 +59,7 @@ def test_reviewed_posts_tune_as_a_last_resort_and_the_page_says_so(signed_in, mo
     for row in sample_rows()[:60]:
         choice = "offensive" if row["offensive"] == "yes" else "wrong"
         choose(add_post(row["text"], split="train"), moderator, choice)
-    command("train")
+    retrain()
     assert "so it is biased" in signed_in(moderator).get("/model/").text
 
 
@@ -85,6 +85,6 @@ def test_a_bad_target_is_refused(feed, target, cause):
 def test_the_models_own_output_never_becomes_a_label(version):
     before = Annotation.objects.count(), Label.objects.count()
     post = add_post("اسكت يا حمار يا غبي")
-    command("train")
+    retrain()
     assert post.prediction.flagged
     assert (Annotation.objects.count(), Label.objects.count()) == before
