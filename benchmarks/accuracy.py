@@ -1,4 +1,7 @@
-"""The tables of docs/models.md: python -m benchmarks.accuracy CORPORA"""
+"""Measures `fast` through the command line, and writes its table of docs/accuracy.md.
+
+python -m benchmarks.accuracy CORPORA
+"""
 
 import json
 from argparse import ArgumentParser
@@ -6,16 +9,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import Home
+from benchmarks.tables import DOCS, Row, interval, write
 
 
-def figures(home: Home, source: str, split: str) -> str:
+def figures(home: Home, source: str, split: str) -> list[str]:
     output = home.run("evaluate", "--source", source, "--split", split, "--json")
     tasks = json.loads(output)["tasks"]
-    cells = [f"{tasks['offensive']['n']:,}", str(tasks["offensive"]["trained_on"])]
-    for key in ("offensive", "hate"):
-        low, high = (100 * end for end in tasks[key]["macro_f1_interval"])
-        cells.append(f"{100 * tasks[key]['macro_f1']:.1f} ({low:.1f} to {high:.1f})")
-    return " | ".join(cells)
+    return [f"{source.upper()} {split}", interval(tasks["offensive"]), interval(tasks["hate"])]
 
 
 def main() -> None:
@@ -26,14 +26,15 @@ def main() -> None:
     def add(home: Home, name: str, *options: str) -> None:
         home.run("add_corpus", name, "--from", corpora / name, *options)
 
-    print("| Trained on | Measured on | Posts | Seen in training | Offensive | Hate |")
+    rows: list[Row] = [("Trained on", "Time", "Measured on", "Offensive", "Hate")]
     with TemporaryDirectory() as scratch:
         home = Home(Path(scratch, "osact4"))
         add(home, "osact4")
-        for seed in range(5):
+        for seed in range(3):
             seconds = home.timed("train", "--recipe", "fast", "--seed", str(seed), "--promote")
-            result = figures(home, "osact4", "test")
-            print(f"| OSACT4, seed {seed}, {seconds:.1f} s | OSACT4 test | {result} |")
+            rows.append(
+                (f"OSACT4, seed {seed}", f"{seconds:.1f} s", *figures(home, "osact4", "test"))
+            )
 
         home = Home(Path(scratch, "starter"))
         for name in ("l-hsab", "mpold", "mlma"):
@@ -41,8 +42,8 @@ def main() -> None:
         seconds = home.timed("train", "--recipe", "fast")
         for name, split in (("osact4", "test"), ("osact5", "dev")):
             add(home, name)  # after training, so that the starter never sees it
-            result = figures(home, name, split)
-            print(f"| Starter, {seconds:.1f} s | {name.upper()} {split} | {result} |")
+            rows.append(("The starter's corpora", f"{seconds:.1f} s", *figures(home, name, split)))
+    write("alone", rows, DOCS / "accuracy.md")
 
 
 if __name__ == "__main__":

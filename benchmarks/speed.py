@@ -25,6 +25,8 @@ PAGES = {
     "Page of 50 posts": "/posts/",
     "Search": f"/posts/?q={quote('الحكومة')}",
     "Model page": "/model/",
+    "Figures and plots": "/evaluations/1/",
+    "A move of the threshold slider": "/model/1/thresholds/offensive/?at=60",
 }
 
 

@@ -149,7 +149,7 @@ class Classifier:
         for task, head in self.heads.items():
             logits, read = head.logits(raw, task), np.arange(len(no_arabic))
             if task.is_binary and len(owners) > len(read):
-                logits[len(read) :, 1] -= doubts
+                logits[:, 1] -= doubts
                 order = np.lexsort([-logits[:, 1], owners])
                 read = order[np.searchsorted(owners[order], read)]
             probabilities[task] = softmax(logits[read])

@@ -34,13 +34,14 @@ class Material:
     groups: Ints
     tunes: Mapping[Task, Mask]
     dev: Dataset
+    held_out: Ints
     lessons: Dataset
     mender: Mender | None
     workspace: Workspace
     seed: int
 
     def training_set(self, data: Dataset, dev: Dataset, shared: Mask) -> TrainingSet:
-        whole = self._mended(data).followed_by(self.lessons)
+        whole = self._unmasked(data).followed_by(self.lessons)
         return TrainingSet(
             whole.texts,
             whole.labels,
@@ -50,6 +51,15 @@ class Material:
             shared=whole.subset(np.append(shared, np.ones(len(self.lessons.texts), bool))),
             origins=whole.origins,
         )
+
+    def _unmasked(self, data: Dataset) -> Dataset:
+        """Mended. A text that then turns out to repeat a held-out one is emptied."""
+        mended = self._mended(data)
+        leaks = np.array([a != b for a, b in zip(data.texts, mended.texts, strict=True)], bool)
+        leaks[leaks] = np.isin(groups_of(mended.subset(leaks)), self.held_out)
+        texts = ["" if leak else text for text, leak in zip(mended.texts, leaks, strict=True)]
+        labels = {task: np.where(leaks, UNKNOWN, own) for task, own in data.labels.items()}
+        return replace(data, texts=texts, labels=labels)
 
     def _mended(self, data: Dataset) -> Dataset:
         return replace(data, texts=self.mender.mended(Runs.of(data.texts))) if self.mender else data

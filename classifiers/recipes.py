@@ -73,13 +73,12 @@ class Recipe:
 
     def typed(self, changes: Mapping[str, Any]) -> dict[str, Any]:
         """The same changes, checked, and with text converted."""
-        found = self.with_settings(**changes)._values()
-        return {name: found[name][-1] for name in changes}
+        return {k: self.with_settings(**{k: v})._values()[k][0] for k, v in changes.items()}
 
     def differing(self, changes: Mapping[str, Any]) -> dict[str, Any]:
-        """The changes that are not what the recipe states already."""
+        """The changes that are not what the recipe states already, and any for one member."""
         values = self._values()
-        return {k: v for k, v in changes.items() if set(values.get(k, [None])) != {v}}
+        return {k: v for k, v in changes.items() if "." in k or set(values.get(k, [None])) != {v}}
 
     def _values(self) -> dict[str, list[Any]]:
         """What is stated under each name that `with_settings` takes."""

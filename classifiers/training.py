@@ -52,18 +52,20 @@ def train(
     A recipe without folds, or with a search, uses `dev`. If that is absent or too small, or must
     stack several members, a fifth of the `tune_on` texts join it.
 
-    `held_out` has the fingerprints of texts that the built-in lessons must not repeat.
+    `held_out` has the fingerprints of texts that neither a built-in lesson nor a training text,
+    once its disguise is undone, may repeat.
     """
     groups = groups_of(data)
     data = data.only(learnable(data, groups))
     tunes = {t: (own != UNKNOWN) & (tune_on or {}).get(t, True) for t, own in data.labels.items()}
     dev = (dev or Dataset([], {})).only(data.labels)
-    barred = np.concatenate([np.fromiter(held_out, np.int64), groups, groups_of(dev)])
+    barred = np.append(np.fromiter(held_out, np.int64), groups_of(dev))
     mender = Mender.fit(data.texts) if recipe.guards else None
     count = min(round(recipe.guards.lessons * len(groups)), _MOST_LESSONS) if recipe.guards else 0
     written = lessons(list(data.labels), count, seed)
-    written = written.subset(~np.isin(groups_of(written), barred))
-    given = Material(data, groups, tunes, dev, written, mender, workspace or Workspace(), seed)
+    written = written.subset(~np.isin(groups_of(written), np.append(barred, groups)))
+    workspace = workspace or Workspace()
+    given = Material(data, groups, tunes, dev, barred, written, mender, workspace, seed)
     plan = OnFolds.of(given, recipe) if recipe.folds else OnDev.of(given, recipe)
 
     fitted, efforts = {}, np.cumsum([0, *(member.effort for member in recipe.members.values())])

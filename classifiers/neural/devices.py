@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 
 def device() -> torch.device:
@@ -28,6 +29,8 @@ def mixed_precision(wanted: bool) -> torch.autocast:
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Leaves the caller's random state as it was."""
-    with exact(), torch.random.fork_rng(devices=range(torch.cuda.device_count())):
+    # On CUDA, fused attention adds up its gradients in no fixed order.
+    attention = sdpa_kernel(SDPBackend.MATH) if device().type == "cuda" else nullcontext()
+    with exact(), attention, torch.random.fork_rng(devices=range(torch.cuda.device_count())):
         torch.manual_seed(seed)
         yield

@@ -24,14 +24,19 @@ class Passages:
     scout: str
     sizes: Sequence[int] = (9, 14, 21, 30)  # words
     # A text under the first length, in letters, is only read whole. Past it, a passage loses these
-    # logits, as the worst of many looks bad by chance; more where the whole is still a fair guide.
-    lengths: Sequence[int] = (110, 400)
-    doubts: Sequence[float] = (1.7, 0.8)
+    # logits, as the worst of many looks bad by chance: more where the whole is still a fair guide,
+    # and again where there are very many.
+    lengths: Sequence[int] = (110, 400, 1000, 3000, 10_000)
+    doubts: Sequence[float] = (1.7, 0.8, 0.8, 1.5, 2.2)
+    longest_whole: int = 1000  # past it, small weights add up until any text looks bad
 
     def find(
         self, texts: Sequence[str], letters: Ints, scout: Linear
     ) -> tuple[Ints, list[str], Floats]:
-        """The text that each passage is from, the passages, and the doubt about each."""
+        """The text that each passage is from, the passages, and the doubt about each reading.
+
+        The readings are the whole texts, and then the passages.
+        """
         rows = np.flatnonzero(letters > self.lengths[0])
         split = [TOKEN.findall(texts[row]) for row in rows.tolist()]
         tokens = list(chain.from_iterable(split))
@@ -44,7 +49,8 @@ class Passages:
             for starts, ends in self._worst(weights[at], sizes[at], lengths):
                 found.update(zip(rows.tolist(), starts.tolist(), ends.tolist(), strict=True))
         owners = np.array([row for row, _, _ in found], np.int64)
-        doubts = np.interp(letters[owners], self.lengths, self.doubts)
+        of_wholes = np.where(letters > self.longest_whole, np.inf, 0)
+        doubts = np.append(of_wholes, np.interp(letters[owners], self.lengths, self.doubts))
         return owners, [" ".join(tokens[start:end]) for _, start, end in found], doubts
 
     def _worst(self, weights: Floats, sizes: Floats, lengths: Ints) -> list[tuple[Ints, Ints]]:

@@ -104,7 +104,8 @@ class RetrainForm(forms.Form):
         runs = Job.objects.filter(kind=Job.Kind.TRAIN).order_by("-pk")
         earlier = list(runs.values_list("params", flat=True)[:200])
         earlier = [params for params in earlier if params.get("recipe") and "stopgap" not in params]
-        super().__init__(data, initial={"recipe": workers_recipe()} | next(iter(earlier), {}))
+        initial = {"recipe": workers_recipe()} | next(iter(earlier), {}) | {"force": False}
+        super().__init__(data, initial=initial)
         own = [(source.name, source.name) for source in targets()]
         self.fields["target"].choices = [("", _("All our sources")), *own]  # type: ignore[attr-defined]
         self.has_targets = len(own) > 1

@@ -120,3 +120,8 @@ def test_a_lesson_that_repeats_a_held_out_text_is_left_out(classifier, dataset):
     taught = np.setdiff1d(classifier.trained_on, fingerprints(dataset.texts))
     assert len(taught) > 10
     assert not np.isin(taught[:5], train(dataset, held_out=taught[:5]).trained_on).any()
+
+
+def test_a_very_long_text_goes_by_its_worst_passage_alone(classifier):
+    padding = f" {KIND}" * 2000
+    assert flags(classifier, [padding, padding + f" {INSULT}" * 2]).tolist() == [False, True]

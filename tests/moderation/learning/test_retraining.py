@@ -88,6 +88,8 @@ def test_no_held_out_post_or_duplicate_reaches_any_weights(first, encoder, monke
             for use in ("own", "auxiliary"):
                 copy = f"@someone {post.text.replace('ا', 'ـاَ')}."
                 add_post(copy, source=use, use=use, split="train", labels={"offensive": "yes"})
+    add_post("نمر سريع", split="test")
+    add_post("ن.م.ر س.ر.ي.ع", split="train", labels={"offensive": "yes"})
     add_post("زرافة طويلة", source="probe", use="test_only", labels={"offensive": "no"})
     seen, build, vectors = [], models.build, homemade._train
 
