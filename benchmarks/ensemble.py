@@ -74,19 +74,20 @@ def _macro_f1(models: Sequence[Classifier], task: Task, data: Dataset) -> str:
     return f"**{fmean(each):.1f}** ± {50 * (high - low):.1f} ({seeds})"
 
 
-def left_out(bench: Bench) -> Tables:
-    rows: list[Row] = [("Left out", "Posts", "Recipe", "Offensive")]
+def without_lhsab(bench: Bench) -> Tables:
     labelled = bench.corpora.labelled("l-hsab")
     found = _macro_f1(bench.models(ENSEMBLE, without="l-hsab"), OFFENSIVE, labelled)
-    rows.append(("l-hsab", f"{len(labelled.texts):,}", f"`{ENSEMBLE}`", found))
+    yield "l-hsab", [("Posts", "Offensive"), (f"{len(labelled.texts):,}", found)]
+
+
+def left_out(bench: Bench) -> Tables:
+    rows: list[Row] = [("Left out", "Posts", "Offensive")]
     for name in NAMES:
-        labelled = bench.corpora.labelled(name)
-        [model, *_] = Bench(bench.corpora, bench.vectors, 1).models(
-            FAST, "osact5" if name == "osact4" else "osact4", name
-        )
+        labelled, own = bench.corpora.labelled(name), "osact5" if name == "osact4" else "osact4"
+        [model] = Bench(bench.corpora, bench.vectors, 1).models(FAST, own, name)
         verdicts = model.predict(labelled.texts).verdicts[OFFENSIVE]
         found = figure(OFFENSIVE, labelled.labels[OFFENSIVE], verdicts)
-        rows.append((name, f"{len(labelled.texts):,}", f"`{FAST}`", found))
+        rows.append((name, f"{len(labelled.texts):,}", found))
     yield "left-out", rows
 
 
@@ -150,7 +151,8 @@ def hatecheck(bench: Bench) -> Tables:
 
 
 PARTS: dict[str, Callable[[Bench], Tables]] = {
-    "left-out": left_out,  # first, so that its word vectors, which lack L-HSAB, serve the rest
+    "l-hsab": without_lhsab,  # first, so that its word vectors, which lack L-HSAB, serve the rest
+    "left-out": left_out,
     "osact4": benchmark,
     "disguises": disguises,
     "hatecheck": hatecheck,

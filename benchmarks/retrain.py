@@ -65,28 +65,37 @@ def full(corpora: Path, scratch: Path, encoder: str) -> Tables:
     """From the Retrain page, through the workers, to the votes on a post that arrives later."""
     home, file = Home(scratch / "full"), scratch / "new.txt"
     home.run("add_corpus", "osact4", "--from", corpora / "osact4")
+    home.run("train", "--recipe", "fast")
     password = home.run("add_user", "admin", "--role", "admin").strip()
     with home.serve() as server:
         admin = Visitor(server, "admin", password)
         page = admin.get("/model/recipes/")
         fields = dict(re.findall(r'name="(full-\w+)" value="([^"]*)"', page))
-        admin.post("/model/recipes/", recipe="full", **fields | {"full-encoder": encoder})
-        ended = "SELECT state, error FROM jobs_job WHERE kind = 'train' AND finished_at IS NOT NULL"
-        [(state, error)] = wait_for(lambda: _query(home, ended), 6 * 3600, every=2)
-        if state != "done":
+        fields |= {"full-encoder": encoder, "full-scale": "0.001"}
+        admin.post("/model/recipes/", recipe="full", **fields)
+        ended = "SELECT error FROM jobs_job WHERE kind = 'train' AND finished_at AND NOT attached"
+        [(error,)] = wait_for(lambda: _query(home, ended), 6 * 3600, every=2)
+        if error:
             raise RuntimeError(error)
+        [(passed,)] = _query(home, "SELECT is_live FROM learning_modelversion WHERE id = 2")
+        if not passed:
+            admin.post("/model/2/promote/")
         file.write_text("اسكت يا حمار يا غبي\n")
         home.run("import_posts", file, "--source", "new")
         newest = "SELECT post_id, votes FROM learning_prediction WHERE post_id > 10000"
         [(post, votes)] = wait_for(lambda: _query(home, newest), 3600, every=2)
         page = admin.get(f"/posts/{post}/")
     shown = [name for name in json.loads(votes) if f"<code>{name}</code>" in page]
-    found = dict(_query(home, "SELECT task_id, report FROM learning_evaluation"))
+    found = dict(
+        _query(home, "SELECT task_id, report FROM learning_evaluation WHERE version_id = 2")
+    )
     figures = [interval(json.loads(found[key])) for key in ("offensive", "hate")]
-    header = ("Encoder", "Offensive", "Hate", "Training job", "Members shown voting")
-    yield "full", [header, (f"`{encoder}`", *figures, _last_training(home), len(shown))]
+    header = ("Encoder", "Offensive", "Hate", "Passed the gate against `fast`", "Members voting")
+    yield "full", [header, (f"`{encoder}`", *figures, "Yes" if passed else "No", len(shown))]
 
-    [(contributions,)] = _query(home, "SELECT contributions FROM learning_modelversion")
+    [(contributions,)] = _query(
+        home, "SELECT contributions FROM learning_modelversion WHERE id = 2"
+    )
     rows: list[Row] = [("Member", "Alone: offensive / hate", "Adds", "Kept")]
     for name, own in json.loads(contributions).items():
         alone = " / ".join(f"{100 * value:.1f}" for value in own["alone"].values())

@@ -25,7 +25,7 @@ class Transformer(OneNetwork):
     max_tokens: int = number(128, 8, 512)
     learning_rate: float = number(3e-5, 1e-9, 10, search=Span(1e-5, 1e-4))
     batch: int = number(32, 2, 4096)
-    epochs: int = number(4, 1, 1000)
+    epochs: int = number(3, 1, 1000)
     warm_up: float = number(0.06, 0, 1)
     averaging: float = number(0.25, 0, 100)
     mixed_precision: bool = True
