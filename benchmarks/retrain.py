@@ -71,7 +71,8 @@ def full(corpora: Path, scratch: Path, encoder: str) -> Tables:
         admin = Visitor(server, "admin", password)
         page = admin.get("/model/recipes/")
         fields = dict(re.findall(r'name="(full-\w+)" value="([^"]*)"', page))
-        fields |= {"full-encoder": encoder, "full-scale": "0.001"}
+        # The box that drops members is left out, so that all of them vote.
+        fields |= {"full-encoder": encoder, "full-scale": "0.001", "full-transformer.epochs": "1"}
         admin.post("/model/recipes/", recipe="full", **fields)
         ended = "SELECT error FROM jobs_job WHERE kind = 'train' AND finished_at AND NOT attached"
         [(error,)] = wait_for(lambda: _query(home, ended), 6 * 3600, every=2)
@@ -96,11 +97,11 @@ def full(corpora: Path, scratch: Path, encoder: str) -> Tables:
     [(contributions,)] = _query(
         home, "SELECT contributions FROM learning_modelversion WHERE id = 2"
     )
-    rows: list[Row] = [("Member", "Alone: offensive / hate", "Adds", "Kept")]
+    rows: list[Row] = [("Member", "Alone: offensive / hate", "Adds")]
     for name, own in json.loads(contributions).items():
         alone = " / ".join(f"{100 * value:.1f}" for value in own["alone"].values())
         adds = " / ".join(f"{100 * value:+.1f}" for value in own["adds"].values())
-        rows.append((f"`{name}`", alone, adds, "Yes" if own["kept"] else "No"))
+        rows.append((f"`{name}`", alone, adds))
     yield "members", rows
 
 

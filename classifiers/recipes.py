@@ -43,8 +43,12 @@ class Recipe:
 
     @property
     def stated(self) -> dict[str, Any]:
-        """The settings that the recipe spells out. Reading them loads no model's libraries."""
-        return {name: own[0] for name, own in self._values().items() if "." not in name}
+        """The settings that it spells out, under each of their names. This loads no model."""
+        found = asdict(self.search) | (asdict(self.guards) if self.guards else {})
+        for member_name, member in self.members.items():
+            for name, value in member.settings.items():
+                found |= {name: value, f"{member_name}.{name}": value}
+        return found
 
     def with_settings(self, /, **changes: Any) -> "Recipe":
         """A copy in which every member that has a setting takes it. `member.name` is for one.
@@ -73,23 +77,7 @@ class Recipe:
 
     def typed(self, changes: Mapping[str, Any]) -> dict[str, Any]:
         """The same changes, checked, and with text converted."""
-        return {k: self.with_settings(**{k: v})._values()[k][0] for k, v in changes.items()}
-
-    def differing(self, changes: Mapping[str, Any]) -> dict[str, Any]:
-        """The changes that are not what the recipe states already, and any for one member."""
-        values = self._values()
-        return {k: v for k, v in changes.items() if "." in k or set(values.get(k, [None])) != {v}}
-
-    def _values(self) -> dict[str, list[Any]]:
-        """What is stated under each name that `with_settings` takes."""
-        found = {
-            k: [v] for part in (self.search, self.guards) if part for k, v in asdict(part).items()
-        }
-        for member_name, member in self.members.items():
-            for name, value in member.settings.items():
-                found.setdefault(name, []).append(value)
-                found[f"{member_name}.{name}"] = [value]
-        return found
+        return {k: self.with_settings(**{k: v}).stated[k] for k, v in changes.items()}
 
 
 def _fields(part: Any) -> Any:
@@ -112,7 +100,7 @@ _ENSEMBLE = {
 _FULL = {
     "linear": replace(_LINEAR, effort=0.2),
     # Early, so that an encoder that cannot be loaded wastes little.
-    "transformer": Member("transformer-1", {"encoder": _ENCODER}, effort=30),
+    "transformer": Member("transformer-1", {"encoder": _ENCODER, "epochs": 3}, effort=30),
     "own-linear": replace(_ENSEMBLE["own-linear"], effort=0.1),
     "bilstm": replace(_ENSEMBLE["bilstm"], effort=5),
     "svm": Member("tfidf-1", _SVM),

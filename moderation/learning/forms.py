@@ -69,6 +69,7 @@ class SettingsForm(forms.Form):
         required=True,
     )
     isotropic = forms.BooleanField(label=_("Make the encoder's vectors isotropic"), required=False)
+    drop_members = forms.BooleanField(label=_("Drop members that add nothing"), required=False)
     search_minutes = forms.FloatField(
         label=_("Minutes to search for better settings"),
         min_value=0,
@@ -80,9 +81,19 @@ class SettingsForm(forms.Form):
     )
 
     def __init__(self, data: QueryDict | None, recipe: str, last: dict[str, Any]) -> None:
-        stated = RECIPES[recipe].stated
-        super().__init__(data, prefix=recipe, initial=stated | last)
-        self.fields = {name: field for name, field in self.fields.items() if name in stated}
+        self._stated = RECIPES[recipe].stated
+        super().__init__(data, prefix=recipe, initial=self._stated | last)
+        self.fields["transformer.epochs"] = forms.IntegerField(
+            label=_("Most epochs for the transformer"), min_value=1, max_value=1000
+        )
+        if len(RECIPES[recipe].members) == 1:
+            del self.fields["drop_members"]
+        self.fields = {name: field for name, field in self.fields.items() if name in self._stated}
+        self.order_fields(["encoder", "transformer.epochs"])
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        return {k: value for k, value in self.cleaned_data.items() if value != self._stated[k]}
 
 
 @dataclass(frozen=True)
@@ -119,7 +130,7 @@ class RetrainForm(forms.Form):
     def clean(self) -> dict[str, Any]:
         for option in self.options:
             if option.settings.is_valid():
-                return self.cleaned_data | {"settings": option.settings.cleaned_data}
+                return self.cleaned_data | {"settings": option.settings.changes}
         raise forms.ValidationError(_("Choose a recipe, and correct the settings that are marked."))
 
 

@@ -84,11 +84,12 @@ def train_here(
 
 def _checked(recipe: str, settings: Settings, target: str, seed: int) -> Result:
     """A job's parameters. A run that cannot work is refused before anything is stored."""
-    changes = recipe_named(recipe).differing(settings) if recipe else {}
+    if recipe:
+        recipe_named(recipe)
     if not 0 <= seed <= MAX_SEED:
         raise Refused(f"The seed must be from 0 to {MAX_SEED}.")
     dataset.gather(target=target_named(target))
-    return {"recipe": recipe, "settings": changes, "target": target, "seed": seed}
+    return {"recipe": recipe, "settings": dict(settings), "target": target, "seed": seed}
 
 
 def recipe_named(name: str) -> Recipe:

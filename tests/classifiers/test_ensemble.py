@@ -154,5 +154,5 @@ def test_a_tie_on_few_posts_does_not_show_that_a_model_is_near():
 
 def test_a_change_for_one_member_survives_a_change_for_all():
     recipe = RECIPES["full"]
-    changes = recipe.differing(recipe.typed({"batch": "8", "ialo.batch": "64", "scale": "0.01"}))
-    assert changes == {"batch": 8, "ialo.batch": 64}
+    members = recipe.with_settings(**recipe.typed({"ialo.batch": "64", "batch": "8"})).members
+    assert (members["ialo"].settings["batch"], members["chba"].settings["batch"]) == (64, 8)
