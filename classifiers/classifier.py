@@ -136,7 +136,8 @@ class Classifier:
     def _predict(self, texts: Sequence[str]) -> Predictions:
         runs = Runs.of(texts)
         texts = self.mender.mended(runs) if self.mender else texts
-        owners, doubts = np.arange(len(texts)), np.zeros(0)
+        owners = np.arange(len(texts))
+        doubts: Floats = np.zeros(len(texts))
         if self.passages:
             scout = cast(Linear, self.members[self.passages.scout][1])
             rows, found, doubts = self.passages.find(texts, np.add(*runs.letters), scout)

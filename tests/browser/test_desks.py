@@ -3,7 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.harness import Home
+from benchmarks.harness import Home, wait_for
 from tests.support import PASSWORD
 
 AWKWARD = "@someone <script>alert(1)</script> \u202eغبي " + "W" * 500 + " كلام" * 3000
@@ -59,6 +59,7 @@ def test_a_key_pressed_during_a_slow_save_decides_nothing_unseen(server, sign_in
     for key in "rrk":
         page.keyboard.press(key)
     page.wait_for_timeout(300)
+    wait_for(lambda: page.wait_for_timeout(20) or held)  # routes run only while Playwright does
     held[0].continue_()
     expect(page.locator("#waiting")).to_have_text(str(waiting - 1))
     page.wait_for_timeout(300)

@@ -68,10 +68,11 @@ def test_upload_train_review_correct_retrain_and_compare(server, sign_in, tmp_pa
     annotator.keyboard.press("Enter")
     expect(annotator.locator("#labels dd").first).to_have_text("Yes Annotator")
 
-    learned = admin.locator("tr:has(th:text-is('Offensive')) td")
+    learned = admin.locator("#learned tr:has(th:text-is('Offensive')) td")
     no, yes = map(int, re.findall(r"\d+", learned.inner_text()))
     admin.get_by_role("button", name="Retrain").click()
-    expect(admin.locator("h1")).to_have_text("Model version 2 Live")
+    admin.get_by_role("link", name="Version 2", exact=True).click(timeout=180_000)
+    expect(admin.locator("#gate")).to_contain_text("version 1")
     expect(learned).to_have_text(f"No {no - 1} · Yes {yes + 1}")
 
     caught = admin.locator("#task-offensive [data-cell='11']")

@@ -19,7 +19,7 @@ def test_correct_an_encoder_then_train_on_it_and_score_with_it(home, sign_in, en
         admin = sign_in(server, "admin", re.search(r"Password: (\S+)", server.output)[1])
         admin.goto("/model/")
         admin.get_by_role("link", name="Choose a recipe").click()
-        field = admin.get_by_label("Encoder", exact=True)
+        field = admin.locator("[name=isotropy-encoder]")
         expect(field).to_be_hidden()
         admin.check("[value=isotropy]")
         expect(field).to_have_value("UBC-NLP/MARBERT")
@@ -44,7 +44,7 @@ def test_correct_an_encoder_then_train_on_it_and_score_with_it(home, sign_in, en
 def test_full_goes_from_the_retrain_button_to_every_members_vote(home, sign_in, encoder, tmp_path):
     settings = tiny.changes("full", encoder) | {"drop_members": False}
     settings |= {name: 1 for name in settings if name.endswith(".epochs")}
-    home.run("import_posts", SAMPLE, "--source", "feed", "--columns=id,text,-,offensive,-,-,-,-")
+    home.run("import_posts", SAMPLE, "--source", "feed", "--columns=id,-,text,offensive,-,-,-,-")
     home.run("train", "--recipe=fast")
     with closing(sqlite3.connect(home.path / "ghirbal.sqlite3")) as database, database:
         # The button repeats the live version's recipe, and no page offers sizes this small.
