@@ -9,7 +9,7 @@ import re
 import sqlite3
 import subprocess
 import time
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,7 +31,7 @@ def _query(home: Home, sql: str, *values: object) -> list[Any]:
         return database.execute(sql, values).fetchall()
 
 
-def size(corpora: Path, scratch: Path, encoder: str) -> Tables:
+def size(corpora: Path, scratch: Path, options: Namespace) -> Tables:
     """All the posts are one own source, so every fold must train on four fifths of them."""
     pool, home, file = Home(scratch / "pool"), Home(scratch / "size"), scratch / "posts.jsonl"
     for name in NAMES:
@@ -61,10 +61,16 @@ def _last_training(home: Home) -> str:
     return duration(86_400 * float(days))
 
 
-def full(corpora: Path, scratch: Path, encoder: str) -> Tables:
+def full(corpora: Path, scratch: Path, options: Namespace) -> Tables:
     """From the Retrain page, through the workers, to the votes on a post that arrives later."""
     home, file = Home(scratch / "full"), scratch / "new.txt"
-    home.run("add_corpus", "osact4", "--from", corpora / "osact4")
+    encoder, folder = options.encoder, scratch / "osact4"
+    folder.mkdir()
+    for path in (corpora / "osact4").iterdir():
+        lines = path.read_bytes().splitlines(keepends=True)
+        kept = lines[: options.train_posts] if "train" in path.name else lines
+        (folder / path.name).write_bytes(b"".join(kept))
+    home.run("add_corpus", "osact4", "--from", folder)
     home.run("train", "--recipe", "fast")
     password = home.run("add_user", "admin", "--role", "admin").strip()
     with home.serve() as server:
@@ -83,7 +89,8 @@ def full(corpora: Path, scratch: Path, encoder: str) -> Tables:
             admin.post("/model/2/promote/")
         file.write_text("اسكت يا حمار يا غبي\n")
         home.run("import_posts", file, "--source", "new")
-        newest = "SELECT post_id, votes FROM learning_prediction WHERE post_id > 10000"
+        last = "SELECT max(id) FROM posts_post"
+        newest = f"SELECT post_id, votes FROM learning_prediction WHERE post_id = ({last})"
         [(post, votes)] = wait_for(lambda: _query(home, newest), 3600, every=2)
         page = admin.get(f"/posts/{post}/")
     shown = [name for name in json.loads(votes) if f"<code>{name}</code>" in page]
@@ -91,8 +98,27 @@ def full(corpora: Path, scratch: Path, encoder: str) -> Tables:
         _query(home, "SELECT task_id, report FROM learning_evaluation WHERE version_id = 2")
     )
     figures = [interval(json.loads(found[key])) for key in ("offensive", "hate")]
-    header = ("Encoder", "Offensive", "Hate", "Passed the gate against `fast`", "Members voting")
-    yield "full", [header, (f"`{encoder}`", *figures, "Yes" if passed else "No", len(shown))]
+    header = (
+        "Encoder",
+        "Train posts",
+        "Offensive",
+        "Hate",
+        "Passed the gate against `fast`",
+        "Members voting",
+    )
+    yield (
+        "full",
+        [
+            header,
+            (
+                f"`{encoder}`",
+                f"{options.train_posts:,}",
+                *figures,
+                "Yes" if passed else "No",
+                len(shown),
+            ),
+        ],
+    )
 
     [(contributions,)] = _query(
         home, "SELECT contributions FROM learning_modelversion WHERE id = 2"
@@ -113,10 +139,11 @@ def main() -> None:
     parser.add_argument(
         "--encoder", default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     )
+    parser.add_argument("--train-posts", type=int, default=7000, help="of OSACT4's, for full")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
         for part in options.only:
-            for name, rows in parts[part](options.corpora, Path(scratch), options.encoder):
+            for name, rows in parts[part](options.corpora, Path(scratch), options):
                 write(name, rows, DOCS / "accuracy.md")
 
 
