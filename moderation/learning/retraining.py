@@ -43,6 +43,11 @@ def repeating(version: ModelVersion | None) -> dict[str, Any]:
     return {"recipe": "", "settings": {}}
 
 
+def next_recipe(version: ModelVersion | None) -> str:
+    """The name of the recipe that retraining this version will use."""
+    return repeating(version)["recipe"] or workers_recipe()
+
+
 def request_training(
     *,
     user: User | None,

@@ -48,8 +48,7 @@ def schedule(request: Request) -> HttpResponse:
         "next_run": retraining.next_run(plan),
         "new_labels": retraining.new_labels(plan, _COUNTED),
         "counted": _COUNTED,
-        "recipe": retraining.repeating(versions.live_version())["recipe"]
-        or retraining.workers_recipe(),
+        "recipe": retraining.next_recipe(versions.live_version()),
     }
     form = forms.PlanForm(request.POST or None, instance=plan)
     if form.is_valid():

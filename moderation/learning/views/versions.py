@@ -52,7 +52,7 @@ def model(request: Request, pk: int | None = None) -> HttpResponse:
         "gold_set": gold_set,
         "job": runs.active().last() or runs.first(),
         "targets": forms.targets(),
-        "next_recipe": retraining.repeating(version)["recipe"] or retraining.workers_recipe(),
+        "next_recipe": retraining.next_recipe(version),
         "plan": RetrainPlan.current(),
         "least": MIN_PER_CLASS,
     }
