@@ -19,7 +19,7 @@ def settings(model, encoder):
         "tfidf-1": {"characters": 4, "prune": True},
         "esotp-1": _WORDS | _FEW | {"size": 0.1, "epochs": 2},
         "bilstm-1": _WORDS | {"size": 0.1, "first_epochs": 1, "epochs": 2},
-        "transformer-1": _QUICK | {"encoder": str(encoder), "learning_rate": 0.005, "epochs": 8},
+        "transformer-1": _QUICK | {"encoder": str(encoder), "learning_rate": 0.002, "epochs": 8},
         "chba-1": _WORDS | {"units": 12, "filters": 8},
         "aclstm-1": _WORDS | {"units": 12, "dropout": 0.1},
         "isotropy-1": _QUICK
