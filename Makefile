@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# A process for each core, up to four, is quicker than threads in one.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 CATALOGUES := $(wildcard moderation/locale/*/LC_MESSAGES/*.po)
 # Each build of torch pins its own GPU libraries, so the lock names neither.
 ANY_TORCH_BUILD := sed -E -e 's/^(torch==[0-9.]+).*/\1/' -e '/^(nvidia-|cuda-|triton=)/d'
@@ -19,10 +21,10 @@ run: install
 	@exec $(BIN)/ghirbal serve --sample $(if $(PORT),--port $(PORT))
 
 test: install
-	$(BIN)/pytest -m "not slow"
+	$(PYTEST) -m "not slow"
 
 test-all: lint test
-	$(BIN)/pytest -m slow
+	$(PYTEST) -m slow
 
 test-cuda:
 	$(BIN)/python -m pytest -o addopts=--import-mode=importlib -m cuda tests/classifiers/test_contract.py

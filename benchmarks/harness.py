@@ -14,7 +14,7 @@ from http.cookiejar import CookieJar
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlencode
-from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 T = TypeVar("T")
 
@@ -106,16 +106,36 @@ class Visitor:
         self.get("/sign-in/")
         self.post("/sign-in/", username=username, password=password)
 
-    def get(self, path: str, body: bytes | None = None) -> str:
-        with self._opener.open(self._url + path, body, timeout=60) as response:
+    def get(self, path: str, body: bytes | None = None, **headers: str) -> str:
+        with self._opener.open(Request(self._url + path, body, headers), timeout=60) as response:
             return str(response.read().decode(errors="replace"))
 
-    def post(self, path: str, **fields: str) -> str:
+    def _form(self, fields: dict[str, str]) -> bytes:
         token = next(cookie.value for cookie in self._cookies if cookie.name == "csrftoken")
-        return self.get(path, urlencode({**fields, "csrfmiddlewaretoken": token}).encode())
+        return urlencode({**fields, "csrfmiddlewaretoken": token}).encode()
 
-    def decide(self, desk: str, choice: str) -> str:
-        """Answer the review page `desk`. Returns the next one."""
-        [path] = re.findall(r'action="(/review/\d+/decide/)"', desk)
-        [shown] = re.findall(r'name="shown" value="([^"]+)"', desk)
-        return self.post(path, shown=shown, choice=choice, state="waiting")
+    def post(self, path: str, **fields: str) -> str:
+        return self.get(path, self._form(fields))
+
+    def deck(self, path: str, holding: list[str], **fields: str) -> str:
+        """As a desk's script asks for posts, with an answer if there are `fields`."""
+        body = self._form(fields) if fields else None
+        return self.get(path, body, **{"X-Holding": ",".join(holding)})
+
+
+class Moderator:
+    """Keeps a hand of posts at the review desk."""
+
+    def __init__(self, visitor: Visitor) -> None:
+        self._visitor, self._hand = visitor, list[tuple[str, str]]()
+        self._take(visitor.deck("/review/", []))
+
+    def _take(self, reply: str) -> None:
+        self._hand += re.findall(
+            r'data-subject="(\d+)".*?name="shown" value="([^"]+)"', reply, re.S
+        )
+
+    def decide(self, choice: str = "offensive") -> None:
+        _subject, shown = self._hand.pop(0)
+        holding = [subject for subject, _shown in self._hand]
+        self._take(self._visitor.deck("/review/", holding, shown=shown, choice=choice))

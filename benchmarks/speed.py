@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 from benchmarks.corpora import unlabelled_texts
-from benchmarks.harness import Home, Visitor
+from benchmarks.harness import Home, Moderator, Visitor
 from classifiers import artifacts
 
 SIZES = (1_000, 100_000)
@@ -64,11 +64,7 @@ def measure(corpora: Path, texts: list[str], scratch: Path) -> dict[str, str]:
         visitor = Visitor(server, "admin", password)
         for name, path in PAGES.items():
             found[name] = f"{milliseconds(partial(visitor.get, path)):.0f} ms"
-        desks = [visitor.get("/review/")]
-
-        def decide() -> None:
-            desks.append(visitor.decide(desks.pop(), "offensive"))
-
+        decide = Moderator(visitor).decide
         found["Decide, and get the next post"] = f"{milliseconds(decide):.0f} ms"
         with ThreadPoolExecutor() as pool:
             importing, spans = pool.submit(home.run, "import_posts", file, "--source", "more"), []

@@ -44,6 +44,16 @@ def estimate(figure: Callable[[Ints], Floats], counts: Ints, again: Ints) -> Est
     return None if np.isnan(value) else Estimate(value, *np.nanquantile(others, [0.025, 0.975]))
 
 
+def share(hits: int, count: int) -> Estimate | None:
+    """With Wilson's interval: a bootstrap would be sure that what it never saw cannot happen."""
+    if not count:
+        return None
+    z2 = 1.96**2
+    middle = (hits + z2 / 2) / (count + z2)
+    reach = (z2 * (hits * (count - hits) / count + z2 / 4)) ** 0.5 / (count + z2)
+    return Estimate(hits / count, max(middle - reach, 0), min(middle + reach, 1))
+
+
 def estimates(matrix: Ints, of: int | None = None) -> dict[str, Estimate | None]:
     """Figures of the whole matrix, and of the class `of`, which for two classes is the second."""
     figures: dict[str, Callable[[Ints], Floats]] = {

@@ -1,7 +1,10 @@
+from contextlib import ExitStack
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from benchmarks.harness import Home
+from tests import servers
 from tests.support import require
 
 settings.register_profile(
@@ -37,3 +40,13 @@ def encoder(tmp_path_factory):
     from tests import tiny
 
     return tiny.write_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgresql and redis", marks=pytest.mark.slow)])
+def stack(request, home):
+    """An empty home on each kind of database and broker."""
+    with ExitStack() as running:
+        if request.param != "sqlite":
+            home.variables["DATABASE_URL"] = running.enter_context(servers.postgresql())
+            home.variables["REDIS_URL"] = running.enter_context(servers.redis())
+        yield home

@@ -10,6 +10,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.deprecation import MiddlewareMixin
 
+from moderation.accounts import audit
 from moderation.accounts.models import Role, User
 
 View = Callable[..., HttpResponseBase]
@@ -19,14 +20,19 @@ class Can(Enum):
     VISIT = auto()  # without signing in
     BROWSE = auto()
     REVIEW = auto()
+    LEAD = auto()  # decide what is escalated
+    OVERSEE = auto()
     LABEL = auto()
+    ADJUDICATE = auto()
     ADMINISTER = auto()
 
 
 _GRANTS = {
-    Role.ADMIN: {Can.BROWSE, Can.ADMINISTER},
+    Role.ADMIN: {Can.BROWSE, Can.OVERSEE, Can.ADMINISTER},
     Role.MODERATOR: {Can.BROWSE, Can.REVIEW},
+    Role.LEAD: {Can.LEAD, Can.OVERSEE},
     Role.ANNOTATOR: {Can.BROWSE, Can.LABEL},
+    Role.ADJUDICATOR: {Can.ADJUDICATE},
 }
 
 
@@ -53,6 +59,10 @@ def may(user: User, view: View) -> bool:
 
 
 class AccessMiddleware(MiddlewareMixin):
+    def __call__(self, request: HttpRequest) -> Any:
+        with audit.acting():
+            return super().__call__(request)
+
     def process_view(self, request: HttpRequest, view: View, *rest: Any) -> HttpResponse | None:
         if getattr(view, "capability", None) is Can.VISIT:
             return None
@@ -62,4 +72,5 @@ class AccessMiddleware(MiddlewareMixin):
             return redirect_to_login(request.get_full_path())
         if not may(request.user, view):
             raise PermissionDenied
+        audit.act_as(request.user)
         return None

@@ -1,7 +1,7 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from moderation.accounts.models import Role
+from moderation.accounts.models import Role, User
 
 
 class PersonForm(forms.Form):
@@ -10,8 +10,8 @@ class PersonForm(forms.Form):
         choices=Role.choices,
         widget=forms.CheckboxSelectMultiple,
         help_text=_(
-            "Moderators review flagged posts. Annotators correct labels. "
-            "Admins manage sources, models and people."
+            "Moderators review flagged posts, and leads also decide escalated ones. Annotators "
+            "label, and adjudicators also settle their disagreements. Admins manage the rest."
         ),
     )
 
@@ -42,3 +42,15 @@ class EditPersonForm(PersonForm):
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
         help_text=_("Leave it empty to keep the current one."),
     )
+
+
+class ComfortForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = User
+        fields = ["text_size", "theme", "masks"]
+        labels = {
+            "text_size": _("Size of posts"),
+            "theme": _("Colours"),
+            "masks": _("Mask the marked words until I reveal them"),
+        }
+        help_texts = {"masks": _("Click a masked word, or press M at a desk.")}

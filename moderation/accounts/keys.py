@@ -5,7 +5,9 @@ from collections.abc import Collection
 from hashlib import sha256
 
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
+from moderation.accounts import audit
 from moderation.accounts.models import ApiKey
 from moderation.common.errors import Refused
 
@@ -22,6 +24,7 @@ def create_key(*, name: str, scopes: Collection[str]) -> str:
     fields = {"digest": _digest(key), "scopes": sorted({ApiKey.Scope.READ.value, *scopes})}
     if not ApiKey.objects.get_or_create(name=name.strip(), revoked_at=None, defaults=fields)[1]:
         raise Refused(f"There is a key named {name} already.")
+    audit.record(gettext_noop("Added a key"), name, scopes=fields["scopes"])
     return key
 
 
@@ -29,6 +32,7 @@ def revoke_key(*, name: str) -> None:
     if not ApiKey.objects.filter(name=name, revoked_at=None).update(revoked_at=timezone.now()):
         names = ApiKey.objects.filter(revoked_at=None).values_list("name", flat=True)
         raise Refused(f"There is no key named {name}. Keys: {', '.join(names) or 'none'}.")
+    audit.record(gettext_noop("Revoked a key"), name)
 
 
 def find_key(key: str) -> ApiKey | None:

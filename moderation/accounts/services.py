@@ -6,13 +6,23 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
+from moderation.accounts import audit
 from moderation.accounts.models import Role, User
 from moderation.common.errors import Refused
+
+_NEEDS: dict[str, str] = {Role.LEAD: Role.MODERATOR, Role.ADJUDICATOR: Role.ANNOTATOR}
 
 
 def new_password() -> str:
     return get_random_string(20, "abcdefghjkmnpqrstuvwxyz23456789")  # nothing easy to misread
+
+
+def user_named(name: str) -> User:
+    if user := User.objects.filter(username__iexact=name).first():
+        return user
+    raise Refused(_("Nobody has the username “%(name)s”.") % {"name": name})
 
 
 def create_user(*, username: str, roles: Collection[str], password: str) -> User:
@@ -27,6 +37,8 @@ def update_user(
 ) -> User:
     if not roles:
         raise Refused(_("Choose at least one role."))
+    roles = {*roles, *(_NEEDS[role] for role in roles if role in _NEEDS)}
+    action = gettext_noop("Changed a person") if user.pk else gettext_noop("Added a person")
     was_admin = user.is_admin and user.is_active
     for role in Role:
         setattr(user, f"is_{role}", role in roles)
@@ -43,6 +55,8 @@ def update_user(
         if was_admin and not (user.is_admin and is_active) and len(admins) < 2:
             raise Refused(_("Ghirbal needs one active admin. Make someone else an admin first."))
         user.save()
+        changes = {"roles": user.roles, "active": is_active, "new_password": password is not None}
+        audit.record(action, user.username, **changes)
     return user
 
 

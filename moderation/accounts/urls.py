@@ -10,6 +10,7 @@ urlpatterns = [
     path("sign-in/", allow(Can.VISIT)(_sign_in), name="sign_in"),
     path("sign-out/", allow(Can.VISIT)(LogoutView.as_view()), name="sign_out"),
     path("password/", allow(Can.BROWSE)(views.ChangePassword.as_view()), name="password"),
+    path("comfort/", views.comfort, name="comfort"),
     path("people/", views.people, name="people"),
     path("people/<int:pk>/", views.person, name="person"),
 ]

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy
 
 from moderation.accounts import services
 from moderation.accounts.access import Can, Request, allow
-from moderation.accounts.forms import EditPersonForm, NewPersonForm
+from moderation.accounts.forms import ComfortForm, EditPersonForm, NewPersonForm
 from moderation.accounts.models import User
 from moderation.common.forms import refusal_shown_on
 
@@ -19,6 +19,16 @@ class ChangePassword(SuccessMessageMixin, PasswordChangeView):  # type: ignore[t
     template_name = "accounts/password.html"
     success_url = reverse_lazy("home")
     success_message = gettext_lazy("Your password is changed.")
+
+
+@allow(Can.BROWSE)
+def comfort(request: Request) -> HttpResponse:
+    form = ComfortForm(request.POST or None, instance=request.user)
+    if form.is_valid():
+        request.user.save(update_fields=list(form.fields))
+        messages.success(request, _("Saved."))
+        return redirect("comfort")
+    return render(request, "accounts/comfort.html", {"form": form})
 
 
 @allow(Can.ADMINISTER)

@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from classifiers.errors import ClassifierError
+from moderation.accounts import audit
 from moderation.accounts.keys import find_key
 from moderation.accounts.models import ApiKey
 from moderation.common.errors import Refused
@@ -18,6 +19,7 @@ class BearerKey(authentication.BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[AnonymousUser, ApiKey]:
         scheme, _, given = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() == "bearer" and (key := find_key(given.strip())):
+            audit.act_as(key)
             return AnonymousUser(), key
         raise exceptions.AuthenticationFailed("Send a valid key as: Authorization: Bearer KEY")
 

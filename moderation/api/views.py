@@ -81,6 +81,6 @@ class Threshold(APIView):
         return self._set(name, None, None)
 
     def _set(self, task: str, at: float | None, precision: float | None) -> Response:
-        used = thresholds.set_threshold(task=task, value=at, precision=precision, user=None)
+        used = thresholds.set_threshold(task=task, value=at, precision=precision)
         versions.request_rescoring()
         return Response({"task": task, "at": used})

@@ -30,6 +30,8 @@ class Job(models.Model):
         TRAIN = "train", _("Train a model")
         SCORE = "score", _("Score posts")
         MEASURE = "measure", _("Compare a model with gold")
+        BATCH = "batch", _("Pick a batch")
+        RELABEL = "relabel", _("Resolve labels again")
 
     class State(models.TextChoices):
         QUEUED = "queued", _("Waiting")
@@ -98,6 +100,8 @@ class Job(models.Model):
 QUEUE_OF = {
     Job.Kind.IMPORT: Queue.IMPORTS,
     Job.Kind.CORPUS: Queue.IMPORTS,
+    Job.Kind.BATCH: Queue.IMPORTS,
+    Job.Kind.RELABEL: Queue.IMPORTS,
     Job.Kind.TRAIN: Queue.TRAINING,
     Job.Kind.MEASURE: Queue.TRAINING,
     Job.Kind.SCORE: Queue.SCORING,

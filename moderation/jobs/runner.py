@@ -12,6 +12,7 @@ from django.utils.module_loading import autodiscover_modules
 from django.utils.translation import gettext as _
 
 from classifiers.errors import ClassifierError
+from moderation.accounts import audit
 from moderation.common.errors import Refused
 from moderation.jobs import services, workers
 from moderation.jobs.heartbeat import beating
@@ -166,7 +167,9 @@ def _execute(run: Run, work: Work) -> Result:
         with (
             beating(lambda: run.row.update(heartbeat_at=timezone.now())),
             translation.override(run.job.language),
+            audit.acting(),
         ):
+            audit.act_as(run.job.created_by)
             result = work(run)
         outcome = {"state": Job.State.DONE, "result": result, "progress": 1, "step": ""}
         return result

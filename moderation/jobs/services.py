@@ -57,7 +57,7 @@ def send_next(queue: str) -> None:
 
 
 def cancel(*, job: Job) -> None:
-    row = Job.objects.filter(pk=job.pk)
+    row = Job.objects.filter(pk=job.pk).exclude(kind=Job.Kind.RELABEL)  # it must not stop halfway
     row.filter(state=Job.State.QUEUED).update(state=Job.State.CANCELLED, finished_at=timezone.now())
     row.filter(state=Job.State.RUNNING).update(cancel_requested=True)
 

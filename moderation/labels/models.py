@@ -1,10 +1,11 @@
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
-from django.utils.translation import get_language, gettext
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from classifiers import data
+from moderation.common.languages import in_current_language
 from moderation.common.retraction import RetractableQuerySet
 from moderation.posts.models import Picked, Post, Source
 
@@ -26,7 +27,7 @@ class Task(models.Model):
         ordering = ["position", "key"]
 
     def __str__(self) -> str:
-        return _in_current_language(self.names)
+        return in_current_language(self.names)
 
     @property
     def is_binary(self) -> bool:
@@ -36,14 +37,14 @@ class Task(models.Model):
     def spec(self) -> data.Task:
         return data.Task(self.key, tuple(each["key"] for each in self.classes) or data.BINARY)
 
+    @property
+    def class_names(self) -> list[str]:
+        return [self.class_name(value) for value in self.spec.classes]
+
     def class_name(self, value: str) -> str:
-        names = {each["key"]: _in_current_language(each["names"]) for each in self.classes}
+        names = {each["key"]: in_current_language(each["names"]) for each in self.classes}
         common = {data.YES: gettext("Yes"), data.NO: gettext("No"), UNSURE: gettext("Unsure")}
         return names.get(value) or common.get(value, value)
-
-
-def _in_current_language(names: dict[str, str]) -> str:
-    return names.get(get_language() or "en") or next(iter(names.values()))
 
 
 class Basis(models.TextChoices):
@@ -72,6 +73,22 @@ class Valued(models.Model):
         return self.task.class_name(self.value)
 
 
+class SetAside(models.Model):
+    """A person none of whose answers count."""
+
+    user = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="set_aside"
+    )
+
+    def __str__(self) -> str:
+        return f"labels of user {self.user_id} set aside"
+
+
+class AnnotationQuerySet(RetractableQuerySet["Annotation"]):
+    def counted(self) -> "AnnotationQuerySet":
+        return self.standing().filter(user__set_aside=None)
+
+
 class Annotation(Valued):
     """One answer. Append-only: an undo is another row, which retracts this one."""
 
@@ -84,7 +101,7 @@ class Annotation(Valued):
     job = models.ForeignKey("jobs.Job", models.PROTECT, null=True)  # the import that brought it
     created_at = models.DateTimeField(default=timezone.now)
 
-    objects = RetractableQuerySet.as_manager()
+    objects = AnnotationQuerySet.as_manager()
 
 
 class Label(Valued):
@@ -98,11 +115,21 @@ class Label(Valued):
         constraints = [models.UniqueConstraint(fields=["post", "task"], name="one_label")]
 
 
+class Dispute(models.Model):
+    """A post that waits for an adjudicator. Only `resolution.py` writes it."""
+
+    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="dispute")
+
+    def __str__(self) -> str:
+        return f"dispute over post {self.post_id}"
+
+
 class GoldSet(models.Model):
     """Posts with trusted labels, which no model trains on."""
 
     name = models.CharField(max_length=120, unique=True)
     source = models.OneToOneField(Source, models.CASCADE, null=True)  # if it is its test split
+    is_fair = models.BooleanField(default=True)  # not picked for being hard, or by a filter
     revision = models.PositiveIntegerField(default=0)  # rises whenever its labels change
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from classifiers.data import NO, YES
 from moderation.common import bulk
-from moderation.labels.models import UNSURE, Annotation, Basis, Label, Task
+from moderation.labels.models import UNSURE, Annotation, Basis, Dispute, Label, Task
 from moderation.posts.models import Picked
 
 _FAIR = (Picked.IMPORTED, Picked.RANDOM)
@@ -66,17 +66,36 @@ def _resolve_task(answers: list[Answer]) -> Resolved | None:
     return None
 
 
+def is_disputed(
+    answers: Sequence[Answer], labels: dict[str, Resolved], tasks: Sequence[Task]
+) -> bool:
+    """Whether annotators differ on a task, or none is sure of it, and no adjudicator has spoken."""
+    ruled = {answer.task for answer in answers if answer.basis == Basis.ADJUDICATOR}
+    latest = {(a.task, a.user): a.value for a in answers if a.basis == Basis.ANNOTATOR}
+    for task in tasks if latest else ():
+        values = {value for (key, _user), value in latest.items() if key == task.key}
+        parent = labels.get(task.parent_id or "")
+        applies = not task.parent_id or (parent and parent.value == YES)
+        if values and applies and task.key not in ruled and len(values - {UNSURE}) != 1:
+            return True
+    return False
+
+
 def refresh(post_ids: Collection[int]) -> None:
     """Derive these posts' labels again. Call it in the transaction that annotated them."""
-    standing = Annotation.objects.standing().filter(post__in=post_ids)
+    standing = Annotation.objects.counted().filter(post__in=post_ids)
     answers = defaultdict(list)
     for post_id, *fields in standing.order_by("pk").values_list("post", *Answer._fields):
         answers[post_id].append(Answer._make(fields))
     tasks = list(Task.objects.all())
     Label.objects.filter(post__in=post_ids).delete()
+    Dispute.objects.filter(post__in=post_ids).delete()
+    resolved = {post_id: resolve(given, tasks) for post_id, given in answers.items()}
     rows = [
         {"post_id": post_id, "task_id": key, **label._asdict()}
-        for post_id, given in answers.items()
-        for key, label in resolve(given, tasks).items()
+        for post_id, own in resolved.items()
+        for key, label in own.items()
     ]
     bulk.insert(Label, rows)
+    disputed = (pk for pk, own in resolved.items() if is_disputed(answers[pk], own, tasks))
+    bulk.insert(Dispute, [{"post_id": post_id} for post_id in disputed])

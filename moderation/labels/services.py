@@ -1,13 +1,16 @@
 """Writing annotations and gold labels."""
 
 from collections.abc import Collection, Mapping
+from itertools import count
 from typing import Any
 
 from django.db import transaction
 from django.db.models import F
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from classifiers.data import NO, YES
+from moderation.accounts import audit
 from moderation.accounts.models import User
 from moderation.common import bulk
 from moderation.common.errors import Refused
@@ -20,11 +23,17 @@ from moderation.posts.models import Picked, Post, Source
 Answers = Mapping[str, str]  # task: class
 
 
+def task_named(key: str) -> Task:
+    if task := Task.objects.filter(key=key).first():
+        return task
+    raise Refused(_("There is no task named “%(name)s”.") % {"name": key})
+
+
 @transaction.atomic
 def annotate(
     *, post: Post, user: User, basis: str, answers: Answers, picked: str, blind: bool = False
 ) -> list[Annotation]:
-    _check(answers)
+    check(answers)
     leases.lock(post.pk)
     rows = Annotation.objects.bulk_create(
         Annotation(
@@ -36,7 +45,7 @@ def annotate(
     return rows
 
 
-def _check(answers: Answers) -> None:
+def check(answers: Answers) -> None:
     if not answers:
         raise Refused(_("Answer at least one question."))
     tasks = {task.key: task for task in Task.objects.all()}
@@ -100,12 +109,21 @@ def import_labels(*, labels: Mapping[int, Answers], job: Job | None = None) -> i
 
 @transaction.atomic
 def add_gold(*, source: Source, labels: Mapping[int, Answers]) -> None:
-    """Put one batch of a source's labelled test posts in its gold set. Corrections stand."""
-    if not labels:
-        return
-    gold_set, _created = GoldSet.objects.get_or_create(
-        source=source, defaults={"name": source.name}
-    )
+    """Put one batch of a source's labelled test posts in its gold set."""
+    if labels:
+        gold_set = GoldSet.objects.filter(source=source).first()
+        put_gold(gold_set=gold_set or new_gold_set(source.name, source=source), labels=labels)
+
+
+def new_gold_set(name: str, **fields: Any) -> GoldSet:
+    names = (f"{name} ({n})" if n > 1 else name for n in count(1))
+    unused = next(each for each in names if not GoldSet.objects.filter(name=each).exists())
+    return GoldSet.objects.create(name=unused, **fields)
+
+
+@transaction.atomic
+def put_gold(*, gold_set: GoldSet, labels: Mapping[int, Answers]) -> bool:
+    """Corrections stand. Returns whether anything changed."""
     held = set(gold_set.labels.filter(post__in=labels).values_list("post", "task", "value"))
     corrected = set(gold_set.corrections.filter(post__in=labels).values_list("post", "task"))
     rows = [
@@ -122,6 +140,7 @@ def add_gold(*, source: Source, labels: Mapping[int, Answers]) -> None:
             update_fields=["value"],
         )
         GoldSet.objects.filter(pk=gold_set.pk).update(revision=F("revision") + 1)
+    return bool(rows)
 
 
 @transaction.atomic
@@ -143,6 +162,8 @@ def correct_gold(*, gold_set: GoldSet, post: Post, task: Task, value: str, user:
     for key, new in wanted.items():
         if held.get(key, new) != new:
             gold_set.corrections.create(post=post, task_id=key, was=held[key], value=new, user=user)
+            change = {"post": post.pk, "task": key, "was": held[key], "now": new}
+            audit.record(gettext_noop("Corrected a gold label"), gold_set, **change)
             labels.filter(task=key).update(value=new)
             labels.filter(value="").delete()
             GoldSet.objects.filter(pk=gold_set.pk).update(revision=F("revision") + 1)

@@ -26,6 +26,7 @@ class Plot:
     x_range: tuple[float, float] = (0, 1)
     y_range: tuple[float, float] = (0, 1)
     x_ticks: tuple[str, str] = ("0", "100")
+    y_ticks: tuple[str, str] | None = None  # by default the range, as percentages
     diagonal: bool = False
     path: str = ""
     dots: list[Dot] = field(default_factory=list)

@@ -51,8 +51,9 @@ class TrainingData:
 
 
 @dataclass(frozen=True)
-class _Read:
+class Read:
     dataset: Dataset
+    post_ids: list[int]
     groups: Ints
     source_ids: Ints
     fair: dict[data.Task, Mask]
@@ -88,11 +89,11 @@ def gather(*, target: Source | None = None) -> TrainingData:
         return Label.objects.filter(post__split=split, post__source__in=sources)
 
     for sources in (real, usable):
-        train = _read(labels(Split.TRAIN, sources).exclude(_repeats(held_out)), tasks)
+        train = read(labels(Split.TRAIN, sources).exclude(_repeats(held_out)), tasks)
         counts = [train.counts(task.spec) for task in tasks]
         if any(sum(n) >= REAL_POSTS and can_learn(n, REAL_PER_CLASS) for n in counts):
             break
-    dev = _read(labels(Split.DEV, sources).exclude(_repeats([Split.TEST])), tasks)
+    dev = read(labels(Split.DEV, sources).exclude(_repeats([Split.TEST])), tasks)
     target_ids = [target.pk] if target else [s.pk for s in real if s.use == Source.Use.OWN]
 
     tune_on, dev_labels, summaries = {}, {}, {}
@@ -136,7 +137,7 @@ def gather(*, target: Source | None = None) -> TrainingData:
     return TrainingData(dataset, tune_on, for_dev, texts, prints, summary, digest.hexdigest())
 
 
-def _read(labels: QuerySet[Label], tasks: list[Task]) -> _Read:
+def read(labels: QuerySet[Label], tasks: list[Task]) -> Read:
     # One query, so that the labels are those of one moment.
     fields = ("post__text", "post__fingerprint", "post__source", "task", "value", "representative")
     posts: dict[int, tuple[str, int, int]] = {}
@@ -154,7 +155,7 @@ def _read(labels: QuerySet[Label], tasks: list[Task]) -> _Read:
         fair[spec] = marks = np.zeros(len(texts), bool)
         for index, value, is_fair in given[spec.key]:
             column[index], marks[index] = spec.classes.index(value), is_fair
-    return _Read(Dataset(texts, columns), groups, source_ids, fair)
+    return Read(Dataset(texts, columns), list(posts), groups, source_ids, fair)
 
 
 def _refuse_unless_learnable(summary: Summary, tasks: list[Task]) -> None:

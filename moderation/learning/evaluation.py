@@ -196,7 +196,11 @@ def gold_sets() -> list[GoldSet]:
     def distance(gold_set: GoldSet) -> tuple[bool, int, int]:
         source = gold_set.source
         is_sample = bool(source and source.kind == Source.Kind.SAMPLE)
-        return is_sample, uses.index(source.use) if source else 0, gold_set.pk
+        return (
+            is_sample or not gold_set.is_fair,
+            uses.index(source.use) if source else 0,
+            gold_set.pk,
+        )
 
     return sorted(GoldSet.objects.select_related("source"), key=distance)
 

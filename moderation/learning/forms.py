@@ -8,8 +8,10 @@ from django.db.models import QuerySet
 from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 from classifiers.recipes import RECIPES
+from moderation.accounts import audit
 from moderation.jobs.models import Job
 from moderation.learning.models import RetrainPlan
 from moderation.learning.retraining import workers_recipe
@@ -167,3 +169,4 @@ class PlanForm(forms.ModelForm):  # type: ignore[type-arg]
             self.instance.counted_from = timezone.now()
             changed.append("counted_from")
         self.instance.save(update_fields=changed)
+        audit.record(gettext_noop("Changed the schedule"), **self.cleaned_data)

@@ -1,11 +1,13 @@
 """Stored predictions: making them, writing them, and reading them for a page."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django.utils import timezone
 
+from classifiers.classifier import Classifier
 from classifiers.explanations import explain
 from moderation.common import bulk
 from moderation.labels.models import Task
@@ -18,51 +20,58 @@ Unscored = tuple[int, str, int]  # a post's id, its text, and its source's id
 Scored = dict[str, Any]  # a `classifiers.classifier.Record`, and `spans`
 
 
-def predict(version: ModelVersion, batch: Sequence[Unscored]) -> dict[int, Scored]:
-    """Posts that only help training are often most of all, so the fast model scores those.
+def predict(
+    version: ModelVersion, batch: Sequence[Unscored], special: Mapping[int, Mapping[str, float]]
+) -> dict[int, Scored]:
+    """`special` has the thresholds, by source, that replace the usual ones.
 
-    Of the others, the flagged ones are explained.
+    Posts that only help training are often most of all, so the fast model scores those. Of the
+    others, the flagged ones are explained.
     """
     auxiliary = set(Source.objects.filter(use=Source.Use.AUXILIARY).values_list("pk", flat=True))
+    groups: dict[tuple[bool, int], dict[int, str]] = defaultdict(dict)
+    for pk, text, source in batch:
+        groups[source in auxiliary, source if source in special else 0][pk] = text
     records: dict[int, Scored] = {}
-    for load, helping in ((classifier_of, False), (fast_classifier_of, True)):
-        texts = {pk: text for pk, text, source in batch if (source in auxiliary) == helping}
-        if not texts:
-            continue
-        classifier = load(version).with_thresholds(thresholds.operating())
-        for pk, record in zip(
-            texts, classifier.predict(list(texts.values())).records(), strict=True
-        ):
-            records[pk] = {**record, "spans": {}}
-        flagged = [pk for pk in texts if not helping and any(records[pk]["flags"].values())]
-        for pk, spans in zip(
-            flagged, explain(classifier, [texts[pk] for pk in flagged]), strict=True
-        ):
-            records[pk]["spans"] = {key: spans[key] for key in spans if records[pk]["flags"][key]}
+    for (helping, source), texts in groups.items():
+        classifier = (fast_classifier_of if helping else classifier_of)(version)
+        classifier = classifier.with_thresholds(
+            {**thresholds.operating(), **special.get(source, {})}
+        )
+        found = scored(classifier, list(texts.values()), explained=not helping)
+        records.update(zip(texts, found, strict=True))
     return records
 
 
-def store(*, version: ModelVersion, records: Mapping[int, Scored]) -> dict[int, float]:
-    """Make these the posts' current predictions.
+def scored(classifier: Classifier, texts: Sequence[str], *, explained: bool) -> list[Scored]:
+    """Only a flag is explained."""
+    records: list[Scored] = [{**own, "spans": {}} for own in classifier.predict(texts).records()]
+    rows = [i for i, record in enumerate(records) if explained and any(record["flags"].values())]
+    for row, spans in zip(rows, explain(classifier, [texts[i] for i in rows]), strict=True):
+        records[row]["spans"] = {key: spans[key] for key in spans if records[row]["flags"][key]}
+    return records
 
-    Returns the urgency of those that a person should see: a flagged post's top score, or 0 for one
-    that the model cannot judge.
-    """
+
+def columns_of(record: Scored) -> Scored:
+    """The fields of a `Prediction` that a record decides."""
+    return {
+        "flagged": any(record["flags"].values()),
+        "top_score": 0 if record["cannot_judge"] else max(record["scores"].values(), default=0),
+        **record,
+    }
+
+
+def store(*, version: ModelVersion, records: Mapping[int, Scored]) -> set[int]:
+    """Make these the posts' current predictions. Returns the posts that had none."""
+    had = set(Prediction.objects.filter(pk__in=records).values_list("pk", flat=True))
     now = timezone.now()
-    rows: list[dict[str, Any]] = [
-        {
-            "post_id": post_id,
-            "version_id": version.pk,
-            "flagged": any(record["flags"].values()),
-            "top_score": 0 if record["cannot_judge"] else max(record["scores"].values(), default=0),
-            "scored_at": now,
-            **record,
-        }
+    rows = [
+        {"post_id": post_id, "version_id": version.pk, "scored_at": now, **columns_of(record)}
         for post_id, record in records.items()
     ]
     bulk.insert(Prediction, rows, or_update=True)
     Post.objects.filter(pk__in=records, awaits_scoring=True).update(awaits_scoring=False)
-    return {r["post_id"]: r["top_score"] for r in rows if r["flagged"] or r["cannot_judge"]}
+    return records.keys() - had
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def figures(result: Evaluation) -> list[tuple[Any, Any, Estimate | None]]:
 
 
 def matrix(task: Task, confusion: list[list[int]]) -> list[tuple[str, list[int]]]:
-    return list(zip(map(task.class_name, task.spec.classes), confusion, strict=True))
+    return list(zip(task.class_names, confusion, strict=True))
 
 
 def by_class(result: Evaluation) -> Iterator[tuple[str, int, dict[str, Estimate | None]]]:

@@ -8,8 +8,10 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from classifiers.recipes import RECIPES, Recipe, default_recipe
+from moderation.accounts import audit
 from moderation.accounts.models import User
 from moderation.common.errors import Refused
 from moderation.jobs import services as jobs
@@ -67,7 +69,10 @@ def request_training(
     params = _checked(recipe, settings or {}, target, seed) | ({"force": True} if force else {})
     with transaction.atomic():
         RetrainPlan.current(locked=True)
-        return under_way() or jobs.enqueue(Job.Kind.TRAIN, params=params, user=user)
+        if job := under_way():
+            return job
+        audit.record(gettext_noop("Started a retrain"), recipe)
+        return jobs.enqueue(Job.Kind.TRAIN, params=params, user=user)
 
 
 def train_here(

@@ -7,11 +7,12 @@ import numpy as np
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from classifiers.classifier import Predictions
 from classifiers.data import Dataset, Ints
 from classifiers.evaluation import Estimate, estimates
-from moderation.accounts.models import User
+from moderation.accounts import audit
 from moderation.common.errors import Refused
 from moderation.learning import versions
 from moderation.learning.models import ModelVersion, OperatingThreshold, Prediction
@@ -28,9 +29,7 @@ def operating() -> dict[str, float]:
     return dict(OperatingThreshold.objects.values_list("task", "value"))
 
 
-def set_threshold(
-    *, task: str, value: float | None, precision: float | None = None, user: User | None
-) -> float:
+def set_threshold(*, task: str, value: float | None, precision: float | None = None) -> float:
     """To a value, to what reaches a precision on dev, or with neither to the live version's own.
 
     Returns the threshold in use. Stored predictions follow only when they are scored again.
@@ -45,10 +44,11 @@ def set_threshold(
     if value is None:
         OperatingThreshold.objects.filter(task=task).delete()
     elif 0 < value < 1:
-        defaults = {"value": value, "set_by": user}
+        defaults = {"value": value, "set_by": audit.person()}
         OperatingThreshold.objects.update_or_create(task_id=task, defaults=defaults)
     else:
         raise Refused("A threshold must be above 0 and below 1.")
+    audit.record(gettext_noop("Set a threshold"), task, at=value)
     return float(value or live.thresholds[task])
 
 

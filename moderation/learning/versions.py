@@ -8,9 +8,11 @@ from pathlib import Path
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from classifiers import artifacts
 from classifiers.classifier import Classifier
+from moderation.accounts import audit
 from moderation.common.errors import Refused
 from moderation.jobs import services as jobs
 from moderation.jobs.models import Job
@@ -73,6 +75,7 @@ def promote(*, version: ModelVersion) -> None:
         require_files(ModelVersion.objects.only("pruned_at").get(pk=version.pk))
         ModelVersion.objects.filter(is_live=True).update(is_live=False)
         ModelVersion.objects.filter(pk=version.pk).update(is_live=True, promoted_at=timezone.now())
+        audit.record(gettext_noop("Made a model live"), version.pk)
 
 
 def request_rescoring() -> Job:

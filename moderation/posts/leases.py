@@ -1,15 +1,23 @@
-"""Leases keep two people from being handed the same post."""
+"""Leases keep a post from being handed to more people than it needs."""
 
+from collections.abc import Collection
+from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any, Generic, TypeVar
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Count, Model, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from moderation.accounts.models import User
 from moderation.posts.models import Lease, Post
 
+Row = TypeVar("Row", bound=Model)
+
 DURATION = timedelta(minutes=10)
+HAND = 2  # the post on the screen, and the next
 
 
 def lock(*post_ids: int) -> None:
@@ -23,32 +31,76 @@ def standing(purpose: str) -> QuerySet[Lease]:
     return Lease.objects.filter(purpose=purpose, expires_at__gt=timezone.now())
 
 
-@transaction.atomic
-def take(*, post_id: int, user: User, purpose: str) -> bool:
-    """Lease a post, unless someone else holds it. A person holds one post for each purpose."""
-    lock(post_id)
-    if standing(purpose).filter(post_id=post_id).exclude(user=user).exists():
-        return False
-    release(user=user, purpose=purpose)
-    Lease.objects.filter(post_id=post_id, purpose=purpose).delete()
-    Lease.objects.create(
-        post_id=post_id, purpose=purpose, user=user, expires_at=timezone.now() + DURATION
+def release(*, user: User, purpose: str, but: Collection[int] = ()) -> None:
+    Lease.objects.filter(user=user, purpose=purpose).exclude(subject__in=but).delete()
+
+
+def hold(*, subject: int, user: User, purpose: str) -> None:
+    """Lease, or renew a lease, whoever else has one."""
+    lease = Lease(subject=subject, purpose=purpose, user=user, expires_at=timezone.now() + DURATION)
+    Lease.objects.bulk_create(
+        [lease],
+        update_conflicts=True,
+        unique_fields=["purpose", "subject", "user"],
+        update_fields=["expires_at"],
     )
-    return True
 
 
-def take_first(*, posts: QuerySet[Post], user: User, purpose: str) -> Post | None:
-    """Lease the post that this person holds already, or else the first that nobody does."""
-    leases = standing(purpose)
-    own = posts.filter(pk__in=list(leases.filter(user=user).values_list("post", flat=True)))
-    free = posts.exclude(pk__in=leases.exclude(user=user).values("post"))
-    while post := own.first() or free.first():
-        # Someone may have leased it, or leased it and finished it, since it was read.
-        if take(post_id=post.pk, user=user, purpose=purpose) and posts.filter(pk=post.pk).exists():
-            return post
-        own = own.none()
-    return None
+@dataclass(frozen=True)
+class Line(Generic[Row]):
+    """Work for one person, in the order in which it is handed out."""
 
+    rows: QuerySet[Row]
+    user: User
+    purpose: str
+    subject: str = "pk"  # the field with the id of the post that a row's lease names
+    room: Combinable | None = None  # how many people a row still needs; one by default
+    prefer: Q | None = None  # rows that come before the others
 
-def release(*, user: User, purpose: str) -> None:
-    Lease.objects.filter(user=user, purpose=purpose).delete()
+    def about(self, subjects: Collection[int]) -> QuerySet[Row]:
+        return self.rows.filter(**{f"{self.subject}__in": subjects})
+
+    def free(self) -> QuerySet[Row]:
+        others = standing(self.purpose).exclude(user=self.user)
+        held: Any = others.filter(subject=OuterRef(self.subject)).values("subject")
+        holders = Coalesce(Subquery(held.annotate(n=Count("pk")).values("n")), 0)
+        return self.rows.alias(room=self.room or Value(1)).filter(room__gt=holders)
+
+    def _first_free(self, but: Collection[int]) -> int | None:
+        rest = self.free().exclude(**{f"{self.subject}__in": but})
+        subjects: Any = rest.values_list(self.subject, flat=True)
+        found: int | None = (
+            self.prefer and subjects.filter(self.prefer).first()
+        ) or subjects.first()
+        return found
+
+    @transaction.atomic
+    def take(self, subject: int) -> Row | None:
+        """Nothing if others have leased or finished it since it was read."""
+        lock(subject)
+        if row := self.free().filter(**{self.subject: subject}).first():
+            hold(subject=subject, user=self.user, purpose=self.purpose)
+        return row
+
+    def deal(
+        self, holding: Collection[int], skipped: Collection[int]
+    ) -> tuple[list[Row], list[int]]:
+        """Fill a hand. Returns the new rows, and those of `holding` that were lost to others.
+
+        What the person leased and does not hold, as after a reload, comes first.
+        """
+        leased = standing(self.purpose).filter(user=self.user).order_by("pk")
+        own = [each for each in leased.values_list("subject", flat=True) if each not in skipped]
+        kept = [subject for subject in holding if self.take(subject)]
+        lost, dealt = [subject for subject in holding if subject not in kept], []
+        tried = {*holding, *skipped}
+        while len(kept) < HAND:
+            subject = next((each for each in own if each not in tried), None)
+            if not (subject := subject or self._first_free(tried)):
+                break
+            tried.add(subject)
+            if row := self.take(subject):
+                kept.append(subject)
+                dealt.append(row)
+        release(user=self.user, purpose=self.purpose, but=kept)
+        return dealt, lost

@@ -5,12 +5,19 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from classifiers.text.normalize import fingerprint_of
+
 _ARABIC = re.compile("[\u0621-\u06d3\ufb50-\ufdff\ufe70-\ufefc]")
 
 
 def readable(text: str) -> str:
     """With the line breaks that public corpora write as a placeholder."""
     return text.replace("<LF>", "\n")
+
+
+def key_of(source_id: int, name: str) -> int | None:
+    """For an author or a thread, which mean nothing outside their source."""
+    return fingerprint_of(f"{source_id} {name}") if name else None
 
 
 class Source(models.Model):
@@ -54,6 +61,15 @@ class Picked(models.TextChoices):
     FLAGGED = "flagged"
     INFORMATIVE = "informative"
     BROWSED = "browsed"
+    AUDIT = "audit"  # at random, but for a moderator, whose keys leave many questions unanswered
+
+
+class Outcome(models.TextChoices):
+    """What the platform should do with a post."""
+
+    PUBLISH = "publish", _("Published")
+    HOLD = "hold", _("Held")
+    REMOVE = "remove", _("Removed")
 
 
 class Post(models.Model):
@@ -69,6 +85,9 @@ class Post(models.Model):
     split = models.CharField(max_length=5, choices=Split)
     author = models.TextField(blank=True)
     thread = models.TextField(blank=True)
+    # Hashes, since an index cannot hold text of any length. See `key_of`.
+    author_key = models.BigIntegerField(null=True)
+    thread_key = models.BigIntegerField(null=True)
     article = models.TextField(blank=True)
     link = models.TextField(blank=True)
     posted_at = models.DateTimeField(null=True)
@@ -76,6 +95,7 @@ class Post(models.Model):
     received_at = models.DateTimeField(default=timezone.now)
     job = models.ForeignKey("jobs.Job", models.PROTECT, null=True)  # the import that brought it
     awaits_scoring = models.BooleanField(default=True)
+    outcome = models.CharField(max_length=7, choices=Outcome, default=Outcome.PUBLISH.value)
 
     class Meta:
         constraints = [
@@ -86,7 +106,15 @@ class Post(models.Model):
         indexes = [
             models.Index(
                 fields=["id"], condition=models.Q(awaits_scoring=True), name="posts_to_score"
-            )
+            ),
+            *(
+                models.Index(
+                    fields=[f"{name}_key", "id"],
+                    condition=models.Q(**{f"{name}_key__isnull": False}),
+                    name=f"posts_by_{name}",
+                )
+                for name in ("author", "thread")
+            ),
         ]
 
     def __str__(self) -> str:
@@ -110,17 +138,15 @@ class Post(models.Model):
 class Lease(models.Model):
     """Keeps a post for one person for a while."""
 
-    class Purpose(models.TextChoices):
-        REVIEW = "review"
-        LABEL = "label"
-
-    post = models.ForeignKey(Post, models.CASCADE, related_name="leases", db_index=False)
-    purpose = models.CharField(max_length=10, choices=Purpose)
+    subject = models.BigIntegerField()  # the id of the post, or of the first of its group
+    purpose = models.CharField(max_length=30)  # a desk, or a batch
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     expires_at = models.DateTimeField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["post", "purpose"], name="one_holder")]
+        constraints = [
+            models.UniqueConstraint(fields=["purpose", "subject", "user"], name="one_lease_each")
+        ]
 
     def __str__(self) -> str:
-        return f"{self.purpose} lease on post {self.post_id}"
+        return f"{self.purpose} lease on post {self.subject}"

@@ -9,12 +9,14 @@ from typing import Literal
 
 from django.db import transaction
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from classifiers.text.normalize import STORED_PROFILE, fingerprint_of, normalize
+from moderation.accounts import audit
 from moderation.common import bulk
 from moderation.common.errors import Refused
 from moderation.jobs.models import Job
-from moderation.posts.models import Post, Source, Split
+from moderation.posts.models import Post, Source, Split, key_of
 
 MAX_TEXT = 50_000  # characters
 MAX_ID = 255
@@ -69,6 +71,7 @@ def update_source(*, source: Source, use: str, reviewed: bool) -> None:
         with transaction.atomic():
             source.use, source.reviewed = use, reviewed
             source.save(update_fields=["use", "reviewed"])
+            audit.record(gettext_noop("Changed a source"), source, use=use, reviewed=reviewed)
             source.posts.update(awaits_scoring=True)  # scoring also adds to and clears the queue
 
 
@@ -107,6 +110,8 @@ def receive(*, source: Source, posts: Sequence[Incoming], job: Job | None = None
                     "revision": last.revision + 1 if last else 1,
                     "plain": plain,
                     "fingerprint": fingerprint,
+                    "author_key": key_of(source.pk, post.author),
+                    "thread_key": key_of(source.pk, post.thread),
                     "split": split,
                     "job_id": job.pk if job else None,
                 }

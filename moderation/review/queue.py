@@ -1,51 +1,40 @@
-"""What is in the moderators' queue, and who gets which post."""
+"""The moderators' queue, and its order."""
 
-from collections.abc import Collection, Mapping
+from datetime import datetime
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from moderation.accounts.models import User
-from moderation.common import bulk
-from moderation.posts import leases
-from moderation.posts.models import Lease, Picked, Post, Source
-from moderation.review.models import Decision, QueueItem
+from moderation.review.models import Appeal, Decision, QueueItem
 
-PURPOSE = Lease.Purpose.REVIEW
+PURPOSE = "review"
 OPEN = (QueueItem.State.WAITING, QueueItem.State.ESCALATED)
 
 
-def route(*, scored: set[int], flagged: Mapping[int, float]) -> None:
-    """Queue the flagged posts, and take out waiting ones that no longer belong."""
-    reviewed = Post.objects.filter(
-        pk__in=flagged, is_current=True, source__use=Source.Use.OWN, source__reviewed=True
-    )
-    wanted = set(reviewed.values_list("pk", flat=True))
-    rows = [{"post_id": post_id, "priority": flagged[post_id]} for post_id in sorted(wanted)]
-    bulk.insert(QueueItem, rows, or_update=True)
-    QueueItem.objects.filter(
-        post__in=scored - wanted, state=QueueItem.State.WAITING, picked=Picked.FLAGGED
-    ).delete()
+def priority(since: datetime, head_start: float) -> float:
+    """Every post ages at the same rate, so an order that counts age never needs updating."""
+    return head_start - since.timestamp() / 3600
 
 
-def posts_in(state: str) -> QuerySet[Post]:
-    """The likeliest first, then the oldest."""
-    posts = Post.objects.filter(queue_item__state=state).select_related(
-        "source", "prediction", "queue_item"
-    )
-    return posts.order_by("-queue_item__priority", "queue_item__post")
+def items_in(state: str) -> QuerySet[QueueItem]:
+    return QueueItem.objects.filter(state=state).order_by("-priority", "post")
 
 
-def next_post(*, user: User, state: str, skipped: Collection[int] = ()) -> Post | None:
-    posts = posts_in(state).exclude(pk__in=skipped)
-    return leases.take_first(posts=posts, user=user, purpose=PURPOSE)
+def sizes(user: User) -> dict[str, int]:
+    found = {state.value: QueueItem.objects.filter(state=state).count() for state in OPEN}
+    appeals = Appeal.objects.filter(state=Appeal.State.OPEN).exclude(decision__user=user)
+    return found | {"appeals": appeals.count()}
 
 
-def sizes() -> dict[str, int]:
-    return {state.value: QueueItem.objects.filter(state=state).count() for state in OPEN}
+def alerts(user: User) -> dict[str, int]:
+    """By each queue that this person may open and that holds any."""
+    states = OPEN if user.is_lead else OPEN[:1] if user.is_moderator else ()
+    counts = {s.value: QueueItem.objects.filter(is_alert=True, state=s).count() for s in states}
+    return {state: count for state, count in counts.items() if count}
 
 
 def summary(user: User) -> dict[str, int]:
     midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
     today = Decision.objects.standing().filter(user=user, created_at__gte=midnight)
-    return sizes() | {"today": today.count()}
+    return sizes(user) | {"today": today.count()}

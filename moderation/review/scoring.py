@@ -1,5 +1,6 @@
 """Scores posts with the live model, and routes the flagged ones to moderators."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -12,9 +13,11 @@ from moderation.jobs import services as jobs
 from moderation.jobs.models import Job
 from moderation.jobs.runner import Result, Run
 from moderation.learning import evaluation, predictions
+from moderation.learning.models import ModelVersion
 from moderation.learning.versions import RESCORE, live_version
+from moderation.posts import leases
 from moderation.posts.models import Post
-from moderation.review import queue
+from moderation.review import policy, queue, routing
 
 RECENT = timedelta(days=30)
 _RETRY_AFTER = timedelta(minutes=2)
@@ -35,6 +38,19 @@ def _batch(posts: QuerySet[Post]) -> list[predictions.Unscored]:
     return list(posts.values_list("pk", "text", "source")[:BATCH])
 
 
+def score(version: ModelVersion, batch: Sequence[predictions.Unscored]) -> int:
+    """Give these posts their final scores, and route them. Returns how many there were."""
+    terms = policy.current()
+    records = predictions.predict(version, batch, terms.thresholds_by_source())
+    with transaction.atomic():
+        leases.lock(*records)
+        # A post may have been erased while the model ran.
+        kept = list(Post.objects.filter(pk__in=records).values_list("pk", flat=True))
+        first = predictions.store(version=version, records={pk: records[pk] for pk in kept})
+        routing.route(post_ids=kept, first=first, terms=terms)
+    return len(kept)
+
+
 def score_backlog(run: Run) -> Result:
     """New posts in the order they came. Then, if the job asks for it, stale ones, newest first."""
     # A waiting job serves later requests too, so what counts is when it started.
@@ -48,13 +64,7 @@ def score_backlog(run: Run) -> Result:
                 break
             left = stale.filter(pk__lt=batch[-1][0])
         run.report(gettext_noop("Scoring posts"), done / max(total, done + len(batch)))
-        records = predictions.predict(version, batch)
-        with transaction.atomic():
-            # A post may have been erased while the model ran.
-            kept = set(Post.objects.filter(pk__in=records).values_list("pk", flat=True))
-            scored = {pk: record for pk, record in records.items() if pk in kept}
-            queue.route(scored=kept, flagged=predictions.store(version=version, records=scored))
-        done += len(kept)
+        done += score(version, batch)
         run.make_way()
     return {"scored": done}
 

@@ -21,8 +21,8 @@ CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in _HOSTS]
 INSTALLED_APPS = [
     "moderation.site",
     "moderation.exchange",
-    "moderation.review",
     "moderation.annotation",
+    "moderation.review",
     "moderation.learning",
     "moderation.labels",
     "moderation.posts",

@@ -6,10 +6,10 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from moderation.accounts.access import Can, Request, allow
-from moderation.annotation import picking
+from moderation.annotation import batches, streams
 from moderation.exchange import corpora
 from moderation.jobs.models import Job
-from moderation.labels.models import Label
+from moderation.labels.models import Dispute, Label
 from moderation.learning import evaluation
 from moderation.learning.versions import live_version
 from moderation.posts.models import Post, Source
@@ -24,7 +24,10 @@ def home(request: Request) -> HttpResponse:
     if user.is_moderator:
         context["review"] = queue.summary(user)
     if user.is_annotator:
-        context["labelling"] = picking.summary(user)
+        context["labelling"] = streams.summary(user)
+        context["batches"] = [(b, batches.left_for(b, user).count()) for b in batches.open_to(user)]
+    if user.is_adjudicator:
+        context["disputes"] = Dispute.objects.count()
     if user.is_admin:
         context |= {
             "posts": Post.objects.filter(is_current=True).count(),

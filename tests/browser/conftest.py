@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.harness import Home
 from tests.support import PASSWORD
 
 expect.set_options(timeout=60_000)
@@ -27,3 +28,13 @@ def sign_in(chromium):
     for context in contexts:
         context.close()
     assert faults == []
+
+
+@pytest.fixture(scope="module")
+def team_home(tmp_path_factory):
+    """With `all`, who holds every role, and `second`."""
+    home = Home(tmp_path_factory.mktemp("team") / "home")
+    for name, roles in (("all", "admin lead adjudicator"), ("second", "moderator annotator")):
+        options = [f"--role={role}" for role in roles.split()]
+        home.run("add_user", name, *options, "--password-stdin", stdin=PASSWORD)
+    return home

@@ -2,22 +2,18 @@
 
 import csv
 import re
-from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect
 
-from tests import servers
+from tests.browser.keys import answer
 from tests.support import PASSWORD, sample_rows
 
 
-@pytest.fixture(params=["sqlite", pytest.param("postgresql and redis", marks=pytest.mark.slow)])
-def server(request, home):
-    with ExitStack() as stack:
-        if request.param != "sqlite":
-            home.variables["DATABASE_URL"] = stack.enter_context(servers.postgresql())
-            home.variables["REDIS_URL"] = stack.enter_context(servers.redis())
-        yield stack.enter_context(home.serve())
+@pytest.fixture
+def server(stack):
+    with stack.serve() as server:
+        yield server
 
 
 def test_upload_train_review_correct_retrain_and_compare(server, sign_in, tmp_path):
@@ -33,7 +29,7 @@ def test_upload_train_review_correct_retrain_and_compare(server, sign_in, tmp_pa
     for role in ("Moderator", "Annotator"):
         admin.get_by_label("Username").fill(role.lower())
         admin.get_by_label("Password").fill(PASSWORD)
-        admin.get_by_label(role).check()
+        admin.get_by_label(role, exact=True).check()
         admin.get_by_role("button", name="Add").click()
         expect(admin.get_by_role("link", name=role.lower(), exact=True)).to_be_visible()
 
@@ -52,10 +48,8 @@ def test_upload_train_review_correct_retrain_and_compare(server, sign_in, tmp_pa
     expect(admin.locator("#training progress")).to_be_visible()
     expect(admin.locator("h1")).to_have_text("Model version 1 Live")
 
-    flagged = moderator.locator("[data-post]").get_attribute("data-post", timeout=60_000)
-    moderator.keyboard.press("r")
-    expect(moderator.locator(".last")).to_contain_text("Removed as offensive")
-    expect(moderator.locator("[data-post]")).not_to_have_attribute("data-post", flagged)
+    flagged = answer(moderator, "r")
+    expect(moderator.locator(".last")).to_contain_text("Removed · Offensive")
     moderator.goto(f"/posts/{flagged}/")
     expect(moderator.locator("#labels dd").first).to_have_text("Yes Moderator")
 

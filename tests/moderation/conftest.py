@@ -29,7 +29,9 @@ def _person(name, role):
 admin = _person("admin", "admin")
 moderator = _person("moderator", "moderator")
 colleague = _person("colleague", "moderator")
+lead = _person("lead", "lead")
 annotator = _person("annotator", "annotator")
+adjudicator = _person("adjudicator", "adjudicator")
 
 
 @pytest.fixture

@@ -1,12 +1,15 @@
 """Figures, written the same way in both languages."""
 
+from typing import Any
+
 from django import template
+from django.utils.translation import gettext as _
 
 register = template.Library()
 
 
 @register.filter
-def number(value: int) -> str:
+def number(value: float) -> str:
     return f"{value:,}"
 
 
@@ -51,3 +54,22 @@ def minutes(seconds: int) -> int:
 @register.filter
 def rate(value: float) -> str:
     return f"{value:.1f}" if value < 10 else number(round(value))
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    """In the largest unit that it holds two of."""
+    units = [(86_400, _("%(n)s d")), (3600, _("%(n)s h")), (60, _("%(n)s min"))]
+    size, text = next((unit for unit in units if seconds >= 2 * unit[0]), (1, _("%(n)s s")))
+    return text % {"n": round(seconds / size)}
+
+
+@register.filter
+def coefficient(value: float | None) -> str:
+    return "—" if value is None else f"{round(value, 2) + 0:.2f}".replace("-", "−")
+
+
+@register.filter
+def pairs(mapping: Any) -> list[tuple[Any, Any]]:
+    """A template's `.items` would find a key of that name first."""
+    return list(mapping.items()) if mapping else []

@@ -12,14 +12,18 @@ register = template.Library()
 
 
 @register.filter
-def highlighted(post: Post) -> list[tuple[str, bool]]:
-    """The text in pieces, each with whether it drove a flag. A piece never ends inside a word."""
-    pieces, done = [], 0
-    for start, end in sorted({(s[0], s[1]) for own in post.prediction.spans.values() for s in own}):
-        pieces += [(post.text[done:start], False), (post.text[start:end], True)]
+def highlighted(post: Post, letters: int | None = None) -> list[tuple[str, bool]]:
+    """The text in pieces, each with whether it drove a flag. A piece never ends inside a word.
+
+    A text of more than `letters` is cut short.
+    """
+    pieces, done, text = [], 0, post.text[:letters] + "…" * bool(letters and post.text[letters:])
+    spans = post.prediction.spans if hasattr(post, "prediction") else {}
+    for start, end in sorted({(span[0], span[1]) for own in spans.values() for span in own}):
+        pieces += [(text[done:start], False), (text[start:end], True)]
         done = end
-    pieces.append((post.text[done:], False))
-    return [(readable(text), marked) for text, marked in pieces if text]
+    pieces.append((text[done:], False))
+    return [(readable(piece), marked) for piece, marked in pieces if piece]
 
 
 @register.filter

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from moderation.accounts.access import Can, Request, allow
 from moderation.common.errors import Refused
 from moderation.common.paging import page_of
+from moderation.labels import blinding
 from moderation.labels.services import correct_gold
 from moderation.learning import evaluation, reports
 from moderation.learning.models import Evaluation
@@ -42,6 +43,12 @@ def detail(request: Request, pk: int) -> HttpResponse:
     return render(request, "learning/evaluation.html", context)
 
 
+def _visible(post_ids: list[int], request: Request) -> dict[int, Post]:
+    """A check post's gold label is kept from those who have yet to answer it."""
+    shown = set(post_ids) - blinding.among(post_ids, request.user)
+    return Post.objects.select_related("prediction").in_bulk(shown)
+
+
 @allow(Can.BROWSE)
 @require_safe
 def cell(request: Request, pk: int, truth: int, verdict: int) -> HttpResponse:
@@ -50,7 +57,7 @@ def cell(request: Request, pk: int, truth: int, verdict: int) -> HttpResponse:
     if max(truth, verdict) >= len(classes):
         raise Http404
     page = page_of(request, result.cells[truth][verdict])
-    posts = Post.objects.in_bulk([post_id for post_id, _score in page])
+    posts = _visible([post_id for post_id, _score in page], request)
     gold = result.gold_set.labels.filter(task=result.task_id, post__in=posts)
     now = dict(gold.values_list("post", "value"))
     context = {
@@ -97,7 +104,7 @@ def compare(request: Request, pk: int, other: int) -> HttpResponse:
     changes = reports.changes(before.cells, after.cells)
     shown = "broken" if request.GET.get("show") == "broken" else "fixed"
     page = page_of(request, changes[shown])
-    posts = Post.objects.in_bulk([change.post_id for change in page])
+    posts = _visible([change.post_id for change in page], request)
     names = [after.task.class_name(value) for value in after.report["classes"]]
     rows: list[dict[str, Any]] = [
         {

@@ -66,7 +66,7 @@ def save(request: Request, pk: int, name: str) -> HttpResponse:
         if not version.is_live or not form.is_valid():
             raise Refused(_("Choose a threshold for the live version."))
         at = form.cleaned_data["at"]
-        thresholds.set_threshold(task=name, value=at and at / thresholds.STEPS, user=request.user)
+        thresholds.set_threshold(task=name, value=at and at / thresholds.STEPS)
     except Refused as error:
         messages.error(request, str(error))
     else:

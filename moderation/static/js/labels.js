@@ -1,7 +1,7 @@
-// Keeps the answers of the labelling form consistent. The server checks them again.
+// Keeps the answers of a labelling form consistent. The server checks them again.
 
-const questions = () => [...document.querySelectorAll(".questions [data-task]")];
-const question = (key) => questions().find((each) => each.dataset.task === key);
+const questions = (form) => [...form.querySelectorAll("[data-task]")];
+const question = (form, key) => questions(form).find((each) => each.dataset.task === key);
 const answerOf = (fieldset) => fieldset?.querySelector(":checked")?.value;
 
 function answer(fieldset, value) {
@@ -12,18 +12,22 @@ function answer(fieldset, value) {
 }
 
 function follow(fieldset) {
-  const { task, implies } = fieldset.dataset;
-  if (answerOf(fieldset) === "yes") answer(question(implies), "yes");
+  const { form, dataset } = fieldset;
+  if (answerOf(fieldset) === "yes") answer(question(form, dataset.implies), "yes");
   if (answerOf(fieldset) === "no") {
-    for (const other of questions()) if (other.dataset.implies === task) answer(other, "no");
+    for (const other of questions(form)) if (other.dataset.implies === dataset.task) answer(other, "no");
   }
   showRelevant();
 }
 
 function showRelevant() {
-  for (const fieldset of questions()) {
-    const { parent } = fieldset.dataset;
-    if (parent) fieldset.hidden = fieldset.disabled = answerOf(question(parent)) !== "yes";
+  for (const form of document.querySelectorAll(".questions")) {
+    for (const fieldset of questions(form)) {
+      const { parent } = fieldset.dataset;
+      if (parent) fieldset.hidden = fieldset.disabled = answerOf(question(form, parent)) !== "yes";
+    }
+    const isBlank = !form.querySelector("[data-task] :checked");
+    form.querySelector("[data-task] input").setCustomValidity(isBlank ? form.dataset.unanswered : "");
   }
 }
 
@@ -33,10 +37,14 @@ document.addEventListener("change", ({ target }) => {
 });
 
 document.addEventListener("click", ({ target }) => {
-  if (target.closest("[data-all-no]")) for (const each of questions()) answer(each, "no");
+  const filler = target.closest("[data-rest]");
+  for (const each of filler ? questions(filler.form) : []) {
+    const isOpen = answerOf(each) === undefined && !each.disabled;
+    if (isOpen || "all" in filler.dataset) answer(each, filler.dataset.rest);
+  }
   const fieldset = target.closest("[data-toggle]")?.closest("[data-task]");
   if (fieldset) answer(fieldset, answerOf(fieldset) === "yes" ? "no" : "yes");
 });
 
-document.addEventListener("htmx:after:settle", showRelevant);
+document.addEventListener("deck:dealt", showRelevant);
 showRelevant();

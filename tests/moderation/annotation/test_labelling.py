@@ -1,7 +1,7 @@
-from moderation.annotation import picking
+from moderation.annotation import streams
 from moderation.labels.models import Annotation
 from moderation.posts.models import Post
-from tests.moderation.helpers import add_post, choose, labels_of, retrain
+from tests.moderation.helpers import add_post, choose, labels_of, on_desk, retrain
 
 
 def test_a_correction_wins_and_the_history_stays(signed_in, annotator):
@@ -29,9 +29,9 @@ def test_disputed_posts_are_those_the_model_contradicts(signed_in, annotator, ve
     right = add_post("انت حمار وغبي", split="dev", labels={"offensive": "yes"})
     retrain()
     client = signed_in(annotator)
-    assert client.get("/label/", follow=True).context["post"] == wrong
-    client.post(f"/label/{wrong.pk}/", {"stream": "disputed", "task-offensive": "no"})
-    assert not {wrong, right, *Post.objects.filter(split="test")} & set(picking.disputed())
+    assert on_desk(client.get("/label/", follow=True))[0] == wrong
+    client.post("/label/disputed/", {"post": wrong.pk, "task-offensive": "no"})
+    assert not {wrong, right, *Post.objects.filter(split="test")} & set(streams.disputed())
 
 
 def test_random_posts_are_blind_and_include_reviewed_ones(signed_in, annotator, moderator, version):
@@ -40,10 +40,10 @@ def test_random_posts_are_blind_and_include_reviewed_ones(signed_in, annotator, 
     choose(post, moderator, "offensive")
     client = signed_in(annotator)
     desk = client.get("/label/random/")
-    assert desk.context["post"] == post
+    assert on_desk(desk) == [post]
     assert "likely" not in desk.text and " checked" not in desk.text and "Details" not in desk.text
-    form = {"stream": "random", "task-offensive": "yes"}
-    assert "No unlabelled posts" in client.post(f"/label/{post.pk}/", form, follow=True).text
+    form = {"post": post.pk, "task-offensive": "yes"}
+    assert "No unlabelled posts" in client.post("/label/random/", form, follow=True).text
     assert post.labels.get().representative and post.annotations.last().blind
 
 
@@ -51,6 +51,6 @@ def test_a_reload_keeps_the_post_and_a_skip_moves_on(signed_in, annotator):
     for number in range(20):
         add_post(f"نص {number}")
     client = signed_in(annotator)
-    [post] = {client.get("/label/random/").context["post"] for _ in range(5)}
-    after = client.post(f"/label/{post.pk}/", {"stream": "random", "skip": "1"}, follow=True)
-    assert after.context["post"] not in (post, None)
+    [(post, following)] = {tuple(on_desk(client.get("/label/random/"))) for _ in range(5)}
+    after = client.post("/label/random/", {"post": post.pk, "choice": "skip"}, follow=True)
+    assert on_desk(after)[0] == following and post not in on_desk(after)

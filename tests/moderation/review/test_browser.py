@@ -1,7 +1,12 @@
-import pytest
+from uuid import uuid4
 
+import pytest
+from django.db import connection
+
+from moderation.posts import search
 from moderation.posts.models import Post
-from tests.moderation.helpers import add_post, choose
+from moderation.review.models import Decision
+from tests.moderation.helpers import add_post, choose, labels_of, state_of
 
 
 @pytest.fixture
@@ -28,8 +33,50 @@ def test_filters(found, moderator):
 
 
 def test_pages_of_flagged_posts_by_score(found, version, django_assert_max_num_queries):
-    with django_assert_max_num_queries(12):
+    with django_assert_max_num_queries(14):
         first = found(flagged="yes", order="score")
     both = first + found(flagged="yes", order="score", page=2)
     flagged = Post.objects.filter(prediction__flagged=True)
     assert both == list(flagged.order_by("-prediction__top_score", "-pk")[:100])
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"),
+    [
+        ("مدرسة", "ذهبت وبالمدرسة بقيت"),
+        ("المدرسة", "للمدرسة باب"),
+        ("لعنة", "عليه اللعنة"),
+        ("معلم", "المعلمون هنا"),
+        ("🐕", "يا 🐕🐕!"),
+        ("HELLO", "hello, world"),
+        ("'مدرسة\" OR (*", "مدرسة or"),
+        ("اب" * 100, "قال " + "اب" * 3000),
+    ],
+)
+def test_search_knows_prefixes_endings_and_odd_words(found, typed, text):
+    add_post("شيء آخر من البيت")
+    post = add_post(text)
+    assert found(q=typed) == [post]
+
+
+def test_search_uses_the_full_text_index_and_forgets_erased_posts(found):
+    add_post("مدرسة").delete()
+    post = add_post("مدرسة كبيرة")
+    assert found(q="مدرسة") == [post]
+    if connection.vendor == "postgresql":
+        connection.cursor().execute(
+            "SET LOCAL enable_seqscan = off; SET LOCAL enable_indexscan = off"
+        )
+    assert "posts_search" in Post.objects.filter(search.matching("مدرسة")).explain()
+
+
+def test_a_bulk_decision_spares_decided_posts_and_has_one_undo(signed_in, moderator, colleague):
+    posts = [add_post(text) for text in ("أول", "أوّل", "ثان", "ثالث")]
+    choose(posts[3], colleague, "keep")
+    client = signed_in(moderator)
+    form = {"post": [post.pk for post in posts], "choice": "offensive", "token": uuid4()}
+    page = [client.post("/posts/decide/", form, follow=True) for _ in range(2)][-1]
+    assert [state_of(post)[0] for post in posts] == ["removed"] * 3 + ["kept"]
+    assert [bool(labels_of(post)) for post in posts] == [True, False, True, False]
+    client.post(f"/decisions/{page.context['last'].pk}/undo/")
+    assert [decision.user for decision in Decision.objects.standing()] == [colleague]

@@ -6,16 +6,20 @@ import pytest
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
-EVERYONE = {"admin", "moderator", "annotator"}
+MODERATORS, ANNOTATORS = {"moderator", "lead"}, {"annotator", "adjudicator"}
+EVERYONE = {"admin", *MODERATORS, *ANNOTATORS}
 WHO = {
     "healthz language sign_in sign_out": EVERYONE | {"visitor"},
-    "home status password posts post model version cell": EVERYONE,
+    "home status password comfort posts post model version cell": EVERYONE,
     "model_card threshold evaluation compare": EVERYONE,
-    "review escalated review_unskip review_post decide undo": {"moderator"},
-    "label label_post label_stream label_unskip correct_gold": {"annotator"},
-    "people person jobs job cancel_job retrain recipes promote schedule measure set_threshold": {
-        "admin"
-    },
+    "review review_post decide_many undo note appeals appeal file_appeal": MODERATORS,
+    "escalated": {"lead"},
+    "dashboard transparency log": {"lead", "admin"},
+    "label label_post label_stream label_batch my_labels revise correct_gold": ANNOTATORS,
+    "adjudicate adjudicate_post": {"adjudicator"},
+    "people person jobs job cancel_job retrain recipes promote schedule measure": {"admin"},
+    "set_threshold policy rules rule tasks task labellers set_aside": {"admin"},
+    "batches new_batch batch close_batch make_gold": {"admin"},
     "sources source import add_corpus starter remove_sample": {"admin"},
 }
 ALLOWED = {name: roles for names, roles in WHO.items() for name in names.split()}

@@ -12,18 +12,11 @@ from moderation.jobs.models import Queue
 from tests.moderation.helpers import add_post, command, retrain
 from tests.support import ROOT
 
-SECTIONS = [
-    "/",
-    "/review/",
-    "/review/escalated/",
-    "/label/",
-    "/posts/",
-    "/model/",
-    "/model/recipes/",
-    "/sources/",
-    "/jobs/",
-    "/people/",
-]
+SECTIONS = """
+/ /review/ /review/escalated/ /review/appeals/ /label/ /label/mine/ /adjudicate/ /batches/
+/batches/new/ /labellers/ /tasks/ /posts/ /model/ /model/recipes/ /sources/ /dashboard/
+/transparency/ /log/ /policy/ /rules/ /jobs/ /people/ /comfort/
+""".split()  # noqa: SIM905
 
 
 @pytest.mark.parametrize(("language", "direction"), [("en", "ltr"), ("ar", "rtl")])
@@ -33,7 +26,7 @@ def test_every_section_opens_on_an_empty_home(signed_in, language, direction):
     for path in SECTIONS:
         response = client.get(path, follow=True)
         assert response.status_code == 200
-        assert f'<html lang="{language}" dir="{direction}">' in response.text
+        assert f'<html lang="{language}" dir="{direction}"' in response.text
         assert "default-src 'self'" in response["Content-Security-Policy"]
 
 

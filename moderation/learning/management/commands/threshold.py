@@ -18,6 +18,6 @@ class Command(commands.Command):
         how.add_argument("--reset", action="store_true", help="follow the live version's own")
 
     def handle(self, *, task: str, at: float | None, precision: float | None, **_: Any) -> None:
-        used = thresholds.set_threshold(task=task, value=at, precision=precision, user=None)
+        used = thresholds.set_threshold(task=task, value=at, precision=precision)
         run_or_hand_over(Job.Kind.SCORE, versions.RESCORE, watch=self.note)
         self.stdout.write(f"{task} is flagged from {used:.2f} up.")

@@ -1,0 +1,57 @@
+"""With a real model."""
+
+import pytest
+
+from moderation.jobs.models import Job
+from moderation.posts.models import Post, Source
+from moderation.review import scoring
+from moderation.review.models import QueueItem
+from moderation.review.policy import Line
+from tests.moderation.helpers import add_post, choose, retrain, set_policy, state_of, work
+
+INSULT = "اسكت يا حمار يا غبي"
+
+pytestmark = pytest.mark.usefixtures("version")
+
+
+def scored(text, **fields):
+    post = add_post(text, **fields)
+    scoring.catch_up()
+    work()
+    return Post.objects.get(pk=post.pk)
+
+
+def test_the_queue_holds_the_flagged_posts_and_the_sample_and_nothing_is_left_to_score():
+    queued = set(Post.objects.filter(queue_item__state="waiting"))
+    sampled = set(Post.objects.filter(queue_item__picked="audit"))
+    assert queued == set(Post.objects.filter(prediction__flagged=True)) | sampled
+    assert 0 < len(sampled) < 20
+    scoring.catch_up()
+    assert not Job.objects.active().exists()
+
+
+def test_a_rescore_does_not_reopen_a_decided_post(moderator):
+    choose(post := scored(INSULT), moderator, "keep")
+    retrain()
+    assert state_of(post) == ("kept", "publish")
+
+
+def test_an_edit_replaces_its_post_in_the_queue():
+    post = scored(INSULT)
+    edited = scored(f"{INSULT} جدا", id=post.external_id)
+    assert (state_of(post)[0], state_of(edited)[0]) == (None, "waiting")
+
+
+def test_a_source_may_have_its_own_threshold():
+    calm = scored("صباح الخير يا أصدقاء", source="strict")
+    set_policy(lines=[Line("offensive", calm.source_id, review_at=0.0001)])
+    posts = [scored("مساء الخير يا أصدقاء", source=name) for name in ("strict", "other")]
+    assert [state_of(post)[0] for post in posts] == ["waiting", None]
+    assert [post.prediction.flagged for post in posts] == [True, False]
+
+
+@pytest.mark.parametrize("form", [{"use": "own"}, {"use": "auxiliary", "reviewed": "on"}])
+def test_a_source_can_be_taken_out_of_the_queue(signed_in, admin, form):
+    signed_in(admin).post(f"/sources/{Source.objects.get().pk}/", form)
+    work()
+    assert not QueueItem.objects.exists()
