@@ -126,9 +126,10 @@ class Visitor:
 class Moderator:
     """Keeps a hand of posts at the review desk."""
 
-    def __init__(self, visitor: Visitor) -> None:
+    def __init__(self, visitor: Visitor, desk: str = "/review/") -> None:
+        self._desk = desk
         self._visitor, self._hand = visitor, list[tuple[str, str]]()
-        self._take(visitor.deck("/review/", []))
+        self._take(visitor.deck(self._desk, []))
 
     def _take(self, reply: str) -> None:
         self._hand += re.findall(
@@ -138,4 +139,4 @@ class Moderator:
     def decide(self, choice: str = "offensive") -> None:
         _subject, shown = self._hand.pop(0)
         holding = [subject for subject, _shown in self._hand]
-        self._take(self._visitor.deck("/review/", holding, shown=shown, choice=choice))
+        self._take(self._visitor.deck(self._desk, holding, shown=shown, choice=choice))

@@ -5,11 +5,14 @@ from collections.abc import Collection
 from hashlib import sha256
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from moderation.accounts import audit
 from moderation.accounts.models import ApiKey
 from moderation.common.errors import Refused
+
+MAX_RATE = 10**9
 
 
 def _digest(key: str) -> str:
@@ -17,13 +20,15 @@ def _digest(key: str) -> str:
     return sha256(key.encode(errors="replace")).hexdigest()
 
 
-def create_key(*, name: str, scopes: Collection[str]) -> str:
+def create_key(*, name: str, scopes: Collection[str], per_minute: int = ApiKey.USUAL_RATE) -> str:
+    if not 0 < per_minute <= MAX_RATE:
+        raise Refused(f"A key may make from 1 to {MAX_RATE:,} requests a minute.")
     if not 0 < len(name.strip()) <= 100:
         raise Refused("A key's name has 1 to 100 characters.")
     key = f"ghb_{secrets.token_urlsafe(32)}"
-    fields = {"digest": _digest(key), "scopes": sorted({ApiKey.Scope.READ.value, *scopes})}
+    fields = {"digest": _digest(key), "scopes": sorted(set(scopes)), "per_minute": per_minute}
     if not ApiKey.objects.get_or_create(name=name.strip(), revoked_at=None, defaults=fields)[1]:
-        raise Refused(f"There is a key named {name} already.")
+        raise Refused(_("The name “%(name)s” is in use.") % {"name": name})
     audit.record(gettext_noop("Added a key"), name, scopes=fields["scopes"])
     return key
 

@@ -63,12 +63,20 @@ class User(AbstractBaseUser):
 
 class ApiKey(models.Model):
     class Scope(models.TextChoices):
-        READ = "read"
-        ADMIN = "admin"
+        SCORE = "score", _("Score texts")
+        SUBMIT = "submit", _("Submit posts, reports, appeals and labels")
+        POSTS = "posts", _("Read posts, labels and decisions")
+        READ = "read", _("Read models and jobs")
+        ADMIN = "admin", _("Do all that, retrain and change the policy")
+
+    USUAL_RATE = 6000
 
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64, unique=True)
     scopes = models.JSONField()
+    per_minute = models.PositiveIntegerField(default=USUAL_RATE)
+    minute = models.BigIntegerField(default=0)  # since 1970; the one that `used` counts
+    used = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
     revoked_at = models.DateTimeField(null=True)
 
@@ -81,6 +89,9 @@ class ApiKey(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def may(self, scope: str) -> bool:
+        return scope in self.scopes or self.Scope.ADMIN in self.scopes
 
 
 class AuditEntry(models.Model):

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -61,7 +61,7 @@ def create(
         filter=asked,
         check_set=check_set,
     )
-    batch.tasks.set(keys)
+    batch.tasks.set(Task.objects.filter(key__in=keys))
     _staff(batch, people, guidelines)
     audit.record(gettext_noop("Made a batch"), name, picking=picking, size=size, filter=asked)
     return batch
@@ -125,7 +125,7 @@ def line(batch: Batch, user: User) -> leases.Line[Item]:
     if first is None or not answers.is_open_to(batch, user):
         left = left.none()
     left = left.filter(Q(is_check=False) | Q(position__gt=(first or 0) - _CHECKS_BEHIND))
-    return leases.Line(left, user, batch.purpose, "post_id", F("needed"))
+    return leases.Line(left, user, batch.purpose, "post_id", "needed")
 
 
 @transaction.atomic

@@ -86,7 +86,7 @@ def _informative(
     keys = [task.key for task in tasks if not task.parent_id]
     lacking = Q()
     for key in keys:
-        lacking |= ~Exists(Label.objects.filter(post=OuterRef("pk"), task=key))
+        lacking |= ~Q(Exists(Label.objects.filter(post=OuterRef("pk"), task=key)))
     posts = posts.filter(lacking, split=Split.TRAIN, prediction__isnull=False).order_by("-pk")
     rows = posts.values_list("pk", *(f"prediction__{name}" for name in _SCORED))[:NEWEST].iterator()
     post_ids, parts = [], [np.zeros((0, len(keys)))]

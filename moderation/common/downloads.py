@@ -13,4 +13,4 @@ _TYPES = {
 
 def download(name: str, chunks: Iterable[bytes]) -> StreamingHttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
-    return StreamingHttpResponse(chunks, _TYPES[PurePath(name).suffix], headers=headers)
+    return StreamingHttpResponse(chunks, _TYPES[PurePath(name).suffix.lower()], headers=headers)

@@ -4,7 +4,9 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.forms import Form
+from django.http import HttpRequest
 
 from moderation.common.errors import Refused
 
@@ -45,3 +47,12 @@ class Bilingual(Form):
             texts = {code: said.pop(f"{name}_{code}", "") for code, _name in settings.LANGUAGES}
             said[name] = {code: text for code, text in texts.items() if text}
         return said
+
+
+@contextmanager
+def refusal_shown(request: HttpRequest) -> Iterator[None]:
+    """A refusal ends the block and becomes a message on the next page."""
+    try:
+        yield
+    except Refused as error:
+        messages.error(request, str(error))

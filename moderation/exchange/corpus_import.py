@@ -21,7 +21,7 @@ from moderation.exchange import importing
 from moderation.exchange.corpora import CORPORA, Corpus
 from moderation.exchange.files import File
 from moderation.exchange.importing import Delivery
-from moderation.exchange.reading import Layout, identify, read_entries
+from moderation.exchange.reading import Layout, identify, read
 from moderation.jobs import services as jobs
 from moderation.jobs.models import Job
 from moderation.jobs.runner import Result, Run
@@ -46,10 +46,10 @@ def read_corpus(corpus: Corpus, folder: Path | None, *, auxiliary: bool) -> Deli
         file = File.at(folder / part.file)
         label_files = {column: File.at(folder / name) for column, name in part.label_files.items()}
         layout = Layout(part.columns.split(","), part.split, label_files, corpus.labels)
-        read = read_entries(file, layout)
-        for number, entry in enumerate(read, part.first_id):
+        reading = read(file, layout)
+        for number, entry in enumerate(reading.entries, part.first_id):
             entry.post.external_id = entry.post.external_id or str(number)
-        entries += identify(file, read)
+        entries += identify(reading)
     use = Source.Use.TEST_ONLY if corpus.test_only else Source.Use.AUXILIARY if auxiliary else ""
     about = {"credit": corpus.credit, "terms": corpus.terms, "url": corpus.url}
     return Delivery(corpus.source, Source.Kind.CORPUS, entries, use, about)

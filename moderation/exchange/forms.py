@@ -2,10 +2,9 @@ from django import forms
 from django.utils.functional import lazy
 from django.utils.translation import gettext_lazy as _
 
-from moderation.exchange.columns import split_names
 from moderation.exchange.files import MAX_BYTES, too_large
-from moderation.exchange.importing import MAX_NAME
 from moderation.posts.models import Source, Split
+from moderation.posts.services import MAX_NAME
 
 
 class ImportForm(forms.Form):
@@ -13,8 +12,8 @@ class ImportForm(forms.Form):
         label=_("File"),
         widget=forms.FileInput({"data-limit": MAX_BYTES, "data-too-large": lazy(too_large, str)()}),
         help_text=_(
-            "CSV, TSV, Excel, JSON or plain lines. Head the posts' column “text”, and any label "
-            "columns “offensive” or “hate”, with yes or no in them."
+            "CSV, TSV, Excel, JSON, plain lines or gzip, "
+            "or an export from X, Label Studio or doccano."
         ),
     )
     source = forms.CharField(
@@ -35,16 +34,6 @@ class ImportForm(forms.Form):
         choices=[("", _("Automatic")), *Split.choices],
         help_text=_("Labelled test posts become a gold set. Automatic holds out 2 posts in 10."),
     )
-    columns = forms.CharField(
-        label=_("Columns"),
-        required=False,
-        max_length=2000,
-        widget=forms.TextInput({"dir": "ltr", "placeholder": "id,text,offensive"}),
-        help_text=_("Only if the header does not say: each column in order, with - to skip one."),
-    )
-
-    def clean_columns(self) -> list[str]:
-        return split_names(self.cleaned_data["columns"])
 
 
 class SourceForm(forms.Form):

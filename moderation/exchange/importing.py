@@ -1,27 +1,31 @@
 """Stores what was read from files."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from moderation.accounts import audit
 from moderation.common.batches import BATCH, batches
 from moderation.common.errors import Refused
+from moderation.common.sheets import csv_chunks
 from moderation.exchange.collisions import refuse_reused_ids
 from moderation.exchange.files import File
-from moderation.exchange.reading import Entry, Layout, identify, read_entries
+from moderation.exchange.models import Rejection
+from moderation.exchange.reading import Entry, Layout, Reading, identify, no_posts, read
 from moderation.jobs.models import Job
 from moderation.jobs.runner import Result, Run, Watch, run_here
+from moderation.labels import custom
 from moderation.labels import services as labels
 from moderation.learning.versions import live_version
 from moderation.posts import services as posts
 from moderation.posts.models import Source, Split
-
-MAX_NAME = 100
+from moderation.posts.services import storable
 
 
 @dataclass(frozen=True)
@@ -33,13 +37,11 @@ class Delivery:
     entries: Sequence[Entry]
     use: str = ""  # empty leaves an existing source as it is
     if_new: Mapping[str, Any] = field(default_factory=dict)
+    reading: Reading | None = None
 
 
 def check_destination(name: str, kind: str = Source.Kind.UPLOAD) -> None:
-    if not name.strip() or len(name) > MAX_NAME or not name.isprintable():
-        raise Refused(
-            _("A source's name is one line of up to %(limit)s characters.") % {"limit": MAX_NAME}
-        )
+    posts.check_name(name)
     existing = Source.objects.filter(name=name).first()
     if existing and existing.kind != kind:
         if existing.kind == Source.Kind.SAMPLE:  # removing the sample would take the posts too
@@ -54,21 +56,24 @@ def read_upload(
     file: File, layout: Layout, *, source: str, auxiliary: bool = False, reviewed: bool = True
 ) -> Delivery:
     check_destination(source)
-    entries = read_entries(file, layout)
-    blank = [entry for entry in entries if not entry.post.text]
-    if len(blank) == len(entries):
-        raise file.refuse(_("The file holds no posts."))
-    filled = identify(file, [entry for entry in entries if entry.post.text])
+    reading = read(file, layout)
+    blank = [entry for entry in reading.entries if not entry.post.text]
+    if not (filled := identify(reading)):
+        raise file.refuse(no_posts())
     if existing := Source.objects.filter(name=source).first():
         refuse_reused_ids(file, filled, existing)
     use = Source.Use.AUXILIARY if auxiliary else ""
-    return Delivery(source, Source.Kind.UPLOAD, filled + blank, use, {"reviewed": reviewed})
+    return Delivery(
+        source, Source.Kind.UPLOAD, filled + blank, use, {"reviewed": reviewed}, reading
+    )
 
 
 def store(run: Run, deliveries: Sequence[Delivery]) -> Result:
     total, done = sum(len(delivery.entries) for delivery in deliveries), 0
     reports = []
     for delivery in deliveries:
+        rejected = _keep_rejected(run.job, delivery.reading) if delivery.reading else {}
+        custom.adopt(delivery.reading.new_tasks if delivery.reading else [])
         source = _source_for(delivery)
         filled = [entry for entry in delivery.entries if entry.post.text]
         counts = Counter({"blank": len(delivery.entries) - len(filled)})
@@ -78,17 +83,38 @@ def store(run: Run, deliveries: Sequence[Delivery]) -> Result:
             counts.update(_store_batch(source, batch, run.job))
             done += len(batch)
             run.make_way()
-        reports.append({"source": source.name, "source_id": source.pk, **counts})
+        reports.append({"source": source.name, "source_id": source.pk, **counts, **rejected})
+        audit.record(gettext_noop("Imported posts"), source, added=counts["added"], job=run.job.pk)
     if live_version():
         run.follow_with(Job.Kind.SCORE)
-    return {"imports": reports}
+    return {"imports": reports, "job": run.job.pk}
 
 
 def store_here(kind: Job.Kind, delivery: Delivery, *, watch: Watch) -> Result:
     """For commands. Returns the delivery's report."""
     result = run_here(kind, work=lambda run: store(run, [delivery]), watch=watch)
-    report: Result = result["imports"][0]
+    report: Result = result["imports"][0] | {"job": result["job"]}
     return report
+
+
+def _keep_rejected(job: Job, reading: Reading) -> Result:
+    job.rejections.all().delete()  # those of an attempt that was cut short
+    for batch in batches(sorted(reading.rejected)):
+        Rejection.objects.bulk_create(
+            Rejection(job=job, line=line, cause=storable(cause), cells=list(map(storable, cells)))
+            for line, cells, cause in batch
+        )
+    header = list(map(storable, reading.header or []))
+    return {"rejected": len(reading.rejected), "header": header} if reading.rejected else {}
+
+
+def rejected_as_csv(job: Job) -> Iterator[bytes]:
+    """Each row's line and cause, then its cells."""
+    header: list[str] = next((each.get("header", []) for each in job.result.get("imports", [])), [])
+    rows = job.rejections.order_by("line").values_list("line", "cause", "cells").iterator()
+    return csv_chunks(
+        chain([["line", "cause", *header]], ([n, why, *cells] for n, why, cells in rows))
+    )
 
 
 def _source_for(delivery: Delivery) -> Source:
@@ -123,6 +149,7 @@ def describe(report: Result) -> str:
         f"{n['known']:,} there already ({splits}); {n['labels']:,} labels added."
     ]
     notes = {
+        "rejected": "Rows rejected",
         "blank": "Rows skipped for having no text",
         "kept_split": "Posts that keep the split they had, not the one asked for",
         "unread_times": "Times that were unreadable or ambiguous, and are kept as text",

@@ -1,6 +1,7 @@
 """Finds the table in a file: its delimiter, its quoting and its header."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -16,28 +17,36 @@ from moderation.exchange.vocabulary import FIELDS, fold
 _DELIMITERS = "\t,;|"
 _HEAD_ROWS, _HEAD_CHARACTERS = 30, 300_000
 _NO_DELIMITER = "\x1f"
+_JSON = (".json", ".jsonl", ".ndjson")
+_LIKE_JSON = re.compile(r'\s*(\[\s*)?{\s*"')
 
 
 @dataclass(frozen=True)
 class Table:
     header: list[str] | None
     rows: list[Row]
+    is_delimited: bool = False
 
 
 def read_table(file: File, *, names: Collection[str], width: int | None = None) -> Table:
     """`names` are the folded names of known columns. `width` is their number, if it was given."""
-    data = file.read()
-    if files.is_workbook(data):
-        rows = _the_sheet(file, files.sheets(file, data), names)
+    parts = files.unpacked(file)
+    if len(parts) > 1 and any(part.suffix not in _JSON for part, _data in parts):
+        raise file.refuse(_("The archive holds several files. Import them one by one."))
+    file = parts[0][0]
+    if is_workbook := files.is_workbook(parts[0][1]):
+        rows = _the_sheet(file, files.sheets(*parts[0]), names)
     else:
-        text = files.decode(file, data)
-        del data
-        if file.suffix in (".json", ".jsonl", ".ndjson") or text.lstrip().startswith(('{"', '[{"')):
-            rows = files.json_rows(file, text)
+        texts = [files.decode(*part) for part in parts]
+        del parts
+        if file.suffix in _JSON or _LIKE_JSON.match(texts[0]):
+            rows = files.json_rows(file, texts, names)
             return Table(rows[0].cells if rows else None, rows[1:])
-        rows = _split(file, text, _delimiter(file, text, names, width))
+        rows = _split(file, texts[0], _delimiter(file, texts[0], names, width))
     at = _header_at(rows, names)
-    return Table(None, rows) if at is None else Table(rows[at].cells, rows[at + 1 :])
+    return (
+        Table(None, rows) if at is None else Table(rows[at].cells, rows[at + 1 :], not is_workbook)
+    )
 
 
 def _the_sheet(file: File, sheets: list[list[Row]], names: Collection[str]) -> list[Row]:
@@ -61,7 +70,7 @@ def _header_at(rows: Sequence[Row], names: Collection[str]) -> int | None:
     return best
 
 
-def _usual_width(rows: Sequence[Row]) -> int:
+def usual_width(rows: Sequence[Row]) -> int:
     return Counter(len(row.cells) for row in rows).most_common(1)[0][0] if rows else 0
 
 
@@ -79,8 +88,8 @@ def _delimiter(file: File, text: str, names: Collection[str], width: int | None)
         return None
     # Sentences hold commas, so in a text file only tabs make columns unless columns were named.
     likely = _DELIMITERS if width or file.suffix in (".csv", ".tsv") else "\t"
-    widths = [(each, _usual_width(heads[each])) for each in likely]
-    widths.append(("\t", _usual_width(files.split_plainly(head, "\t"))))  # despite stray quotes
+    widths = [(each, usual_width(heads[each])) for each in likely]
+    widths.append(("\t", usual_width(files.split_plainly(head, "\t"))))  # despite stray quotes
     fitting = [each for each, found in widths if found == width]
     return next(iter(fitting or [each for each, found in widths if found > 1]), None)
 
@@ -99,7 +108,7 @@ def _split(file: File, text: str, delimiter: str | None) -> list[Row]:
     # Many files are written with no quoting, and hold stray quotation marks. Such a file has the
     # same number of cells on every line; reading it as quoted would swallow rows.
     plain = files.split_plainly(text, delimiter)
-    width = _usual_width(plain)
+    width = usual_width(plain)
     body = next(i for i, row in enumerate(plain) if len(row.cells) == width)
     is_even = all(len(row.cells) == width for row in plain[body:])
     if isinstance(quoted, Refused):
@@ -107,5 +116,5 @@ def _split(file: File, text: str, delimiter: str | None) -> list[Row]:
             return plain
         raise quoted
     return (
-        plain if is_even and len(plain) > len(quoted) and width == _usual_width(quoted) else quoted
+        plain if is_even and len(plain) > len(quoted) and width == usual_width(quoted) else quoted
     )

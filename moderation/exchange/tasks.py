@@ -1,9 +1,11 @@
 from celery import shared_task
 
-from moderation.exchange import corpus_import, uploads
+from moderation.exchange import corpus_import, undoing, uploads
 from moderation.jobs.models import Job
 from moderation.jobs.runner import handles
 
+handles(Job.Kind.SURVEY)(uploads.run_survey)
+handles(Job.Kind.UNDO)(undoing.run_undo)
 handles(Job.Kind.IMPORT)(uploads.run_import)
 handles(Job.Kind.CORPUS)(corpus_import.run_corpora)
 

@@ -1,20 +1,27 @@
+from typing import Any
+
 from django.contrib import messages
 from django.db.models import Count, Q
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from moderation.accounts.access import Can, Request, allow
-from moderation.common.forms import refusal_shown_on
-from moderation.exchange import corpus_import, sample, uploads
+from moderation.common.downloads import download
+from moderation.common.forms import refusal_shown, refusal_shown_on
+from moderation.common.paging import page_of
+from moderation.exchange import corpus_import, exporting, importing, sample, undoing, uploads
 from moderation.exchange.corpora import CORPORA, STARTER
 from moderation.exchange.forms import ImportForm, SourceForm
+from moderation.exchange.mapping import MappingForm
 from moderation.jobs import services as jobs
 from moderation.jobs.models import Job
 from moderation.labels.models import Label, Task
 from moderation.posts import services as posts
 from moderation.posts.models import Source, Split
+from moderation.review.filters import PostFilter
 
 
 @allow(Can.ADMINISTER)
@@ -62,10 +69,53 @@ def import_file(request: Request) -> HttpResponse:
     form = ImportForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with refusal_shown_on(form):
-            job = uploads.request_import(user=request.user, **form.cleaned_data)
-            return redirect("job", job.pk)
+            job = uploads.request_survey(user=request.user, **form.cleaned_data)
+            return redirect("import_preview", job.pk)
     sources = Source.objects.filter(kind=Source.Kind.UPLOAD).order_by("name")
     return render(request, "exchange/import.html", {"form": form, "sources": sources})
+
+
+@allow(Can.ADMINISTER)
+def preview(request: Request, pk: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=pk, kind=Job.Kind.SURVEY)
+    context: dict[str, Any] = {"job": job, "is_gone": not uploads.file_of(job).path.exists()}
+    if (found := job.result.get("survey")) and not context["is_gone"]:
+        form = MappingForm(found, request.POST)
+        if form.is_valid():
+            with refusal_shown_on(form):
+                asked = uploads.request_import(
+                    surveyed=job, user=request.user, layout=form.layout()
+                )
+                return redirect("job", asked.pk)
+        context |= {"form": form, "survey": found}
+    return render(request, "exchange/preview.html", context)
+
+
+@allow(Can.ADMINISTER)
+@require_safe
+def rejected(request: Request, pk: int) -> HttpResponseBase:
+    job = get_object_or_404(Job, pk=pk)
+    if "csv" in request.GET:
+        return download(f"rejected-{pk}.csv", importing.rejected_as_csv(job))
+    page = page_of(request, job.rejections.order_by("line"))
+    return render(request, "exchange/rejected.html", {"job": job, "page": page})
+
+
+@allow(Can.ADMINISTER)
+@require_POST
+def undo_import(request: Request, pk: int) -> HttpResponse:
+    with refusal_shown(request):
+        return redirect("job", undoing.request_undo(pk).pk)
+    return redirect("jobs")
+
+
+@allow(Can.ADMINISTER)
+@require_safe
+def export(request: Request) -> HttpResponseBase:
+    name = f"posts-{timezone.localdate()}.{request.GET.get('format', 'csv')[:5]}"
+    with refusal_shown(request):
+        return download(name, exporting.export(PostFilter(request.GET).required(), name))
+    return redirect("posts")
 
 
 @allow(Can.ADMINISTER)

@@ -1,7 +1,7 @@
 """The names that people give to columns and labels, in English and Arabic."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 from classifiers.data import NO, YES
@@ -11,6 +11,9 @@ from moderation.labels.models import Task
 SKIP = "-"
 METADATA = "meta:"
 ANY_OTHER = "*"
+LABELS = "labels"  # the kind of a column whose values each name their task
+LABEL_OF = "label: "  # heads a column of labels whose task is not known
+SEVERAL = "#"  # joins the labels in one cell, as doccano does
 
 # What each value of one column says, as task: class.
 Meanings = Mapping[str, Mapping[str, str]]
@@ -42,7 +45,7 @@ FIELDS = {
     "article": _folded("article|article id|المقال"),
     "link": _folded("link|url|permalink|الرابط"),
     "time": _folded("time|date|created at|posted at|timestamp|التاريخ|الوقت"),
-    "split": _folded("split"),
+    "split": _folded("split|التقسيم"),
 }
 SPLITS = {
     name: split
@@ -102,12 +105,22 @@ def meanings(task: Task) -> Meanings:
     return values | own_values(task)
 
 
-def column_names(tasks: Iterable[Task]) -> dict[str, str]:
+def parts_of(cell: str) -> list[str]:
+    return list(filter(None, map(str.strip, cell.split(SEVERAL))))
+
+
+def label_columns(tasks: Collection[Task]) -> dict[str, Meanings]:
+    """By each kind of label column. A word that two tasks use means nothing in a mixed one."""
+    every = [(name, said) for task in tasks for name, said in own_values(task).items()]
+    mixed = dict(every)
+    mixed = {name: mixed[name] for name in mixed.keys() - {n for n, s in every if s != mixed[n]}}
+    unknown: Meanings = {name: {} for name in _UNKNOWN}
+    return {task.key: meanings(task) for task in tasks} | {LABELS: {**unknown, **mixed}}
+
+
+def column_names(tasks: Collection[Task]) -> dict[str, str]:
     """From a folded header to the field or the task that it names."""
     names = {name: field for field, known in FIELDS.items() for name in known}
-    return names | {
-        prefix + word: task.key
-        for task in tasks
-        for word in words_for(task)
-        for prefix in ("", "is")
-    }
+    words = {word: task.key for task in tasks for word in words_for(task)}
+    words |= {f"is{word}": key for word, key in words.items()}
+    return words | names | {fold(task.key): task.key for task in tasks}

@@ -1,3 +1,6 @@
+from urllib.parse import urlsplit
+from uuid import uuid4
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -26,6 +29,8 @@ class Job(models.Model):
 
     class Kind(models.TextChoices):
         IMPORT = "import", _("Import a file")
+        SURVEY = "survey", _("Read a file")
+        UNDO = "undo", _("Undo an import")
         CORPUS = "corpus", _("Add public corpora")
         TRAIN = "train", _("Train a model")
         SCORE = "score", _("Score posts")
@@ -99,6 +104,8 @@ class Job(models.Model):
 
 QUEUE_OF = {
     Job.Kind.IMPORT: Queue.IMPORTS,
+    Job.Kind.SURVEY: Queue.IMPORTS,
+    Job.Kind.UNDO: Queue.IMPORTS,
     Job.Kind.CORPUS: Queue.IMPORTS,
     Job.Kind.BATCH: Queue.IMPORTS,
     Job.Kind.RELABEL: Queue.IMPORTS,
@@ -118,3 +125,49 @@ class Worker(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Endpoint(models.Model):
+    """Where webhooks go."""
+
+    url = models.URLField(max_length=2000)
+    secret = models.CharField(max_length=100)
+    is_paused = models.BooleanField(default=False)  # its events wait
+    failures = models.PositiveIntegerField(default=0)  # connections in a row
+    # Nobody sends to it until then: it is down, or a sender has it.
+    resting_until = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return urlsplit(self.url).hostname or ""  # the rest may hold a token
+
+
+class Delivery(models.Model):
+    """One event for one endpoint, written in the transaction that caused it."""
+
+    class State(models.TextChoices):
+        PENDING = "pending", _("Waiting")
+        DELIVERED = "delivered", _("Delivered")
+        FAILED = "failed", _("Failed")
+
+    endpoint = models.ForeignKey(Endpoint, models.CASCADE, related_name="deliveries")
+    event_id = models.UUIDField(default=uuid4)
+    type = models.CharField(max_length=30)
+    subject = models.BigIntegerField(db_index=True)  # events that share one are sent in order
+    data = models.JSONField()
+    state = models.CharField(max_length=10, choices=State, default=State.PENDING)
+    attempts = models.PositiveIntegerField(default=0)  # since it was last queued
+    log = models.JSONField(default=list)  # the latest attempts: {"at", "result"}
+    due_at = models.DateTimeField(default=timezone.now)
+    queued_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["endpoint", "due_at"], condition=models.Q(state="pending"), name="outbox"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.type} {self.event_id}"

@@ -11,7 +11,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from moderation.accounts.models import User
-from moderation.jobs import broker
+from moderation.jobs import broker, outbox
 from moderation.jobs.models import QUEUE_OF, Job, Worker
 
 logger = logging.getLogger(__name__)
@@ -89,4 +89,5 @@ def sweep() -> None:
         send(job)
     Job.objects.filter(kind=Job.Kind.SCORE, finished_at__lt=now - timedelta(days=7)).delete()
     Worker.objects.filter(seen_at__lt=now - timedelta(hours=1)).delete()
+    outbox.prune()
     broker.prune()

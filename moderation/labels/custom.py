@@ -1,5 +1,6 @@
 """The tasks that admins add."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 
 from django.db import transaction
@@ -14,8 +15,8 @@ from moderation.labels.models import Task
 
 MOST_CLASSES = 30
 # Files and exports use these for other columns.
-_COLUMNS = {"id", "text", "author", "thread", "article", "link", "time", "split", "source", "label"}
-_COLUMNS |= {"decision", "rule", "outcome", "ghirbal_post", "text_2"}
+_COLUMNS = {"id", "text", "author", "thread", "article", "link", "time", "split", "source"}
+_COLUMNS |= {"label", "labels"}
 
 Names = Mapping[str, str]  # by language
 
@@ -44,6 +45,28 @@ def add_task(*, names: Names, classes: Sequence[Names] = (), within: Task | None
     )
     audit.record(gettext_noop("Added a task"), task.key, names=names, classes=keys)
     return task
+
+
+@transaction.atomic
+def adopt(tasks: Sequence[Task]) -> None:
+    """Store the tasks that an export from another home brings."""
+    for task in tasks:
+        known = set(Task.objects.values_list("key", flat=True))
+        keys = [task.key, *task.spec.classes]
+        if task.key in known:
+            continue
+        if (
+            task.key in _COLUMNS
+            or not all(
+                re.fullmatch("[a-z][a-z0-9]*(_[a-z0-9]+)*", k) and len(k) <= 40 for k in keys
+            )
+            or {task.implies_id, task.parent_id} - {None, *known}
+            or not 2 <= len(set(keys[1:])) == len(keys[1:]) <= MOST_CLASSES
+        ):
+            raise Refused(_("The task “%(name)s” cannot be added.") % {"name": task.key[:40]})
+        task.position = len(known)
+        task.save()
+        audit.record(gettext_noop("Added a task"), task.key, names=task.names)
 
 
 @transaction.atomic

@@ -10,6 +10,7 @@ from moderation.common.retraction import RetractableQuerySet
 from moderation.posts.models import Picked, Post, Source
 
 UNSURE = ""
+BUILT_IN = ("offensive", "hate", "hate_target", "vulgar", "violent")
 
 
 class Task(models.Model):

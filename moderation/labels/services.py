@@ -64,7 +64,7 @@ def check(answers: Answers) -> None:
 
 
 @transaction.atomic
-def retract(*, annotations: Collection[Annotation], user: User) -> None:
+def retract(*, annotations: Collection[Annotation], user: User | None) -> None:
     post_ids = {row.post_id for row in annotations}
     leases.lock(*post_ids)
     Annotation.objects.bulk_create(
@@ -83,14 +83,16 @@ def retract(*, annotations: Collection[Annotation], user: User) -> None:
 
 
 @transaction.atomic
-def import_labels(*, labels: Mapping[int, Answers], job: Job | None = None) -> int:
+def import_labels(
+    *, labels: Mapping[int, Answers], job: Job | None = None, picked: Picked = Picked.IMPORTED
+) -> int:
     """Record one batch of labels, by post. Returns how many were new or changed."""
     earlier = Annotation.objects.standing().filter(post__in=labels, basis=Basis.IMPORTED)
     recorded = earlier.order_by("pk").values_list("post", "task", "value")
     latest = {(post, key): value for post, key, value in recorded}
     origin = {
         "basis": Basis.IMPORTED.value,
-        "picked": Picked.IMPORTED.value,
+        "picked": picked.value,
         "job_id": job.pk if job else None,
     }
     rows: list[dict[str, Any]] = [

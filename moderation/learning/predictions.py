@@ -43,6 +43,20 @@ def predict(
     return records
 
 
+def at_once(
+    version: ModelVersion,
+    texts: Sequence[str],
+    *,
+    explained: bool = False,
+    special: Mapping[str, float] | None = None,
+) -> list[Scored]:
+    """For the web process, which loads only the fast model."""
+    classifier = fast_classifier_of(version).with_thresholds(
+        {**thresholds.operating(), **(special or {})}
+    )
+    return scored(classifier, texts, explained=explained)
+
+
 def scored(classifier: Classifier, texts: Sequence[str], *, explained: bool) -> list[Scored]:
     """Only a flag is explained."""
     records: list[Scored] = [{**own, "spans": {}} for own in classifier.predict(texts).records()]

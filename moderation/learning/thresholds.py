@@ -34,8 +34,8 @@ def set_threshold(*, task: str, value: float | None, precision: float | None = N
 
     Returns the threshold in use. Stored predictions follow only when they are scored again.
     """
-    live = versions.require_live_version()
-    if task not in live.thresholds:
+    live = versions.live_version()
+    if live is None or task not in live.thresholds:
         raise Refused(_("The live model has no threshold for “%(task)s”.") % {"task": task})
     if precision is not None:
         if not 0 < precision <= 1:

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_noop
 from classifiers import artifacts
 from classifiers.classifier import Classifier
 from moderation.accounts import audit
-from moderation.common.errors import Refused
+from moderation.common.errors import NotReady, Refused
 from moderation.jobs import services as jobs
 from moderation.jobs.models import Job
 from moderation.learning.models import ModelVersion, RetrainPlan
@@ -22,13 +22,13 @@ RESCORE = {"again": True}  # the parameters of a scoring job that also redoes re
 
 
 def live_version() -> ModelVersion | None:
-    return ModelVersion.objects.filter(is_live=True).first()
+    return ModelVersion.objects.filter(is_live=True).defer("findings", "on_dev").first()
 
 
 def require_live_version() -> ModelVersion:
     if version := live_version():
         return version
-    raise Refused(_("There is no model yet. Import labelled posts, then train one."))
+    raise NotReady(_("There is no model yet. Import labelled posts, then train one."))
 
 
 def version_numbered(number: int | None) -> ModelVersion:

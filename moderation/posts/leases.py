@@ -6,9 +6,9 @@ from datetime import timedelta
 from typing import Any, Generic, TypeVar
 
 from django.db import connection, transaction
-from django.db.models import Count, Model, OuterRef, Q, QuerySet, Subquery, Value
-from django.db.models.expressions import Combinable
+from django.db.models import Count, F, Model, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
+from django.db.models.lookups import GreaterThan
 from django.utils import timezone
 
 from moderation.accounts.models import User
@@ -54,7 +54,7 @@ class Line(Generic[Row]):
     user: User
     purpose: str
     subject: str = "pk"  # the field with the id of the post that a row's lease names
-    room: Combinable | None = None  # how many people a row still needs; one by default
+    room: str = ""  # the field that says how many people a row still needs, if not one
     prefer: Q | None = None  # rows that come before the others
 
     def about(self, subjects: Collection[int]) -> QuerySet[Row]:
@@ -64,7 +64,7 @@ class Line(Generic[Row]):
         others = standing(self.purpose).exclude(user=self.user)
         held: Any = others.filter(subject=OuterRef(self.subject)).values("subject")
         holders = Coalesce(Subquery(held.annotate(n=Count("pk")).values("n")), 0)
-        return self.rows.alias(room=self.room or Value(1)).filter(room__gt=holders)
+        return self.rows.filter(GreaterThan(F(self.room) if self.room else Value(1), holders))
 
     def _first_free(self, but: Collection[int]) -> int | None:
         rest = self.free().exclude(**{f"{self.subject}__in": but})

@@ -1,5 +1,6 @@
 """Sources, and the arrival of posts."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,7 +20,8 @@ from moderation.jobs.models import Job
 from moderation.posts.models import Post, Source, Split, key_of
 
 MAX_TEXT = 50_000  # characters
-MAX_ID = 255
+MAX_ID, MAX_NAME = 255, 100  # of a post, and of a source
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")  # no database takes NUL or half an emoji
 
 
 @dataclass(slots=True)
@@ -45,6 +47,10 @@ class Arrival:
     outcome: Literal["added", "edited", "known"]
 
 
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
 def wording(text: str) -> str:
     """A text without what saving it in another program may change: spacing and Unicode form."""
     return " ".join(unicodedata.normalize("NFC", text).split())
@@ -52,6 +58,13 @@ def wording(text: str) -> str:
 
 def same_wording(one: str, other: str) -> bool:
     return one == other or wording(one) == wording(other)
+
+
+def check_name(name: str) -> None:
+    if not name.strip() or len(name) > MAX_NAME or not name.isprintable():
+        raise Refused(
+            _("A source's name is one line of up to %(limit)s characters.") % {"limit": MAX_NAME}
+        )
 
 
 def source_named(name: str) -> Source:
@@ -76,7 +89,11 @@ def update_source(*, source: Source, use: str, reviewed: bool) -> None:
 
 
 def receive(*, source: Source, posts: Sequence[Incoming], job: Job | None = None) -> list[Arrival]:
-    """Store one batch, whose external ids are distinct. A known text adds nothing."""
+    """Store one batch, whose external ids are distinct. A known text adds nothing.
+
+    A file may be an old one, so any revision's text is known. With no job, the posts come live,
+    and a return to an earlier text is an edit.
+    """
     plains = normalize([post.text for post in posts], STORED_PROFILE)
     prints = [fingerprint_of(plain) for plain in plains]
     with transaction.atomic():
@@ -91,10 +108,11 @@ def receive(*, source: Source, posts: Sequence[Incoming], job: Job | None = None
         arrivals, new, replaced = [], [], []
         for post, plain, fingerprint in zip(posts, plains, prints, strict=True):
             history = revisions[post.external_id]
-            if same := next((row for row in history if same_wording(row.text, post.text)), None):
+            last = max(history, key=lambda row: row.revision, default=None)
+            known = history if job else [last] if last else []
+            if same := next((row for row in known if same_wording(row.text, post.text)), None):
                 arrivals.append(Arrival(same.pk, same.split, "known"))
                 continue
-            last = max(history, key=lambda row: row.revision, default=None)
             if source.use == Source.Use.TEST_ONLY:
                 split: str = Split.TEST
             elif last:

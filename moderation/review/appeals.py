@@ -52,7 +52,6 @@ def rule(*, appeal: Appeal, user: User, choice: str, response: str = "") -> Appe
     is_upheld = chosen.action == first.action
     appeal.state = Appeal.State.UPHELD if is_upheld else Appeal.State.OVERTURNED
     appeal.response = response
-    appeal.ruling = decisions.record([Post.objects.get(pk=first.post_id)], user, chosen, None)
-    appeal.save()
+    decisions.record([Post.objects.get(pk=first.post_id)], user, chosen, None, appeal=appeal)
     audit.record(gettext_noop("Decided an appeal"), appeal.pk, state=appeal.state)
     return appeal

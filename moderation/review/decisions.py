@@ -17,7 +17,7 @@ from moderation.labels import services as labels
 from moderation.labels.models import Annotation, Basis
 from moderation.posts import leases
 from moderation.posts.models import Picked, Post
-from moderation.review import outcomes, policy, queue
+from moderation.review import events, outcomes, policy, queue
 from moderation.review.models import MODEL_WRONG, Appeal, Decision, QueueItem, Rule
 
 Action = Decision.Action
@@ -137,6 +137,7 @@ def record(
     chosen: Choice,
     token: UUID | None,
     shown: Shown | None = None,
+    appeal: Appeal | None = None,
 ) -> Decision:
     """Call it with the posts locked. Of near-duplicates only the first is labelled."""
     for post in (post for post in posts if not hasattr(post, "queue_item")):
@@ -146,6 +147,9 @@ def record(
     if shown:
         lead.version_id, lead.scores = shown.version_id, shown.scores
     lead.save()
+    if appeal:
+        appeal.ruling = lead
+        appeal.save()
     for follower in followers:
         follower.lead = lead
     Decision.objects.bulk_create(followers)
@@ -206,6 +210,7 @@ def settle(new: Sequence[Decision]) -> None:
     QueueItem.objects.bulk_update(items, ["decision", "state"], 100)
     QueueItem.objects.filter(pk__in=unwanted).delete()
     outcomes.refresh(post_ids)
+    events.decided([decision.pk for decision in new])
 
 
 def _standing_by_post(post_ids: Collection[int]) -> dict[int, list[Decision]]:

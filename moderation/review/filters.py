@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from classifiers.data import NO, YES
+from moderation.common.errors import Refused
 from moderation.labels.models import Label, Task
 from moderation.posts import search
 from moderation.posts.models import Post, Source, Split
@@ -53,20 +54,26 @@ class PostFilter(forms.Form):
         label=_("Order"), required=False, choices=[("", _("Newest")), ("score", _("Highest score"))]
     )
 
+    def required(self) -> QuerySet[Post]:
+        """The same, but a filter that is not valid is refused."""
+        for name, errors in self.errors.items():
+            raise Refused(f"{name}: {errors[0]}")
+        return self.posts()
+
     def posts(self) -> QuerySet[Post]:
         if not self.is_valid():
             return Post.objects.none()
-        posts = matching(self.cleaned_data)
+        posts = matching(self.cleaned_data, Post.objects.filter(is_current=True))
         if self.cleaned_data["order"]:
             return posts.filter(prediction__isnull=False).order_by("-prediction__top_score", "-pk")
         return posts.order_by("-pk")
 
 
-def matching(asked: dict[str, Any]) -> QuerySet[Post]:
+def matching(asked: dict[str, Any], posts: QuerySet[Post]) -> QuerySet[Post]:
     """`asked` has any of the cleaned fields of `PostFilter`."""
     exact = {"source": "source", "split": "split", "state": "queue_item__state"}
     given = {lookup: asked[name] for name, lookup in exact.items() if asked.get(name)}
-    posts = Post.objects.filter(is_current=True, **given)
+    posts = posts.filter(**given)
     if asked.get("q"):
         posts = posts.filter(search.matching(asked["q"]))
     if flagged := asked.get("flagged"):

@@ -190,7 +190,7 @@ def _stored(pk: int, created_at: object) -> Terms:
 
 def signals() -> dict[str, str]:
     """What a line can be about, with its name."""
-    found = {}
+    found: dict[str, str] = {}
     for task in Task.objects.all():
         named = {f"{task.key}:{c}": f"{task}: {task.class_name(c)}" for c in task.spec.classes}
         # The classes of a task with a parent are scored as if the parent were a yes.
@@ -214,6 +214,8 @@ def check(terms: Terms) -> None:
     sources = {None, *Source.objects.values_list("pk", flat=True)}
     if len({(line.signal, line.source) for line in terms.lines}) < len(terms.lines):
         raise Refused(_("Two lines are for the same task and source. Keep one."))
+    if terms.severity.keys() - known.keys():
+        raise Refused(_("A line names a task or a source that does not exist."))
     for line in terms.lines:
         if line.signal not in known or line.source not in sources:
             raise Refused(_("A line names a task or a source that does not exist."))

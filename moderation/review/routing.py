@@ -11,7 +11,7 @@ from django.utils import timezone
 from moderation.common import bulk
 from moderation.posts import leases
 from moderation.posts.models import Outcome, Picked, Post, Source
-from moderation.review import decisions, grouping, outcomes, policy, queue
+from moderation.review import decisions, events, grouping, outcomes, policy, queue
 from moderation.review.models import QueueItem, Report, Tally
 from moderation.review.policy import Facts, Terms, Verdict
 
@@ -33,12 +33,14 @@ def facts_of(post_ids: Collection[int]) -> dict[int, Facts]:
         pk: Facts(
             source,
             plain,
-            *(own or {} for own in said),
+            scores or {},
+            flags or {},
+            classes or {},
             bool(unjudged),
             counts.get(pk, 0),
             pk in edited,
         )
-        for pk, _revision, source, plain, *said, unjudged in rows
+        for pk, _revision, source, plain, scores, flags, classes, unjudged in rows
     }
 
 
@@ -59,7 +61,11 @@ def _earlier(post: Post) -> QuerySet[Post]:
     )
 
 
-def was_removed(post_id: int) -> bool:
+def holds(post_id: int, verdict: Verdict) -> bool:
+    return verdict.hold or ("edited" in verdict.causes and _was_removed(post_id))
+
+
+def _was_removed(post_id: int) -> bool:
     """Whether the last word on an earlier revision of this post was to remove it."""
     decided = _earlier(Post.objects.get(pk=post_id)).exclude(queue_item__decision=None)
     return decided.order_by("revision").values_list("outcome", flat=True).last() == Outcome.REMOVE
@@ -98,7 +104,7 @@ def route(*, post_ids: Collection[int], first: Collection[int] = (), terms: Term
         if not (verdict.causes or was_sampled or pk in sampled or (item and _is_escalated(item))):
             leaving += [pk] if item else []
             continue
-        hold = verdict.hold or ("edited" in verdict.causes and was_removed(pk))
+        hold = holds(pk, verdict)
         since = item.created_at if item else now
         priority = queue.priority(since, max(verdict.head_start, sampled.get(pk, 0)))
         row: dict[str, Any] = {
@@ -130,7 +136,9 @@ def route(*, post_ids: Collection[int], first: Collection[int] = (), terms: Term
         decisions.remove_automatically({pk: rule for pk, rule in found.items() if rule})
     # A post that has no final score yet keeps the outcome that it was given on arrival.
     settled = Post.objects.filter(pk__in=post_ids, is_current=True, prediction__isnull=False)
-    outcomes.refresh(list(settled.values_list("pk", flat=True)))
+    events.about(events.CHANGED, outcomes.refresh(list(settled.values_list("pk", flat=True))))
+    alerted = {pk for pk, item in items.items() if item.is_alert}
+    events.about(events.ALERT, {row["post_id"] for row in rows if row["is_alert"]} - alerted)
     _count(Counter("model" in verdicts[pk].causes for pk in fresh))
 
 

@@ -27,7 +27,8 @@ def size_limit(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         length = request.headers.get("Content-Length", "")
-        if length.isdecimal() and int(length) > MAX_BYTES + _FORM_FIELDS:
+        is_api = request.path.startswith(("/api/", "/v1"))  # which has a lower limit of its own
+        if not is_api and length.isdecimal() and int(length) > MAX_BYTES + _FORM_FIELDS:
             return HttpResponse(too_large(), "text/plain; charset=utf-8", status=413)
         return get_response(request)
 

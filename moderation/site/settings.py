@@ -11,6 +11,7 @@ from moderation.site.home import open_home, private_file, secret_key
 PACKAGE = Path(__file__).resolve().parent.parent
 HOME = open_home()
 CORPUS_MIRROR = os.environ.get("GHIRBAL_CORPUS_MIRROR") or "https://raw.githubusercontent.com"
+PRIVATE_WEBHOOKS = os.environ.get("GHIRBAL_PRIVATE_WEBHOOKS") == "1"
 
 SECRET_KEY = secret_key(HOME)
 DEBUG = False
@@ -29,6 +30,7 @@ INSTALLED_APPS = [
     "moderation.jobs",
     "moderation.accounts",
     "moderation.common",
+    "drf_spectacular",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -52,6 +54,8 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",  # last, since it reads the request's body
 ]
 
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20  # a body other than an uploaded file
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000  # the preview has one for each label value
 ROOT_URLCONF = "moderation.site.urls"
 
 TEMPLATES = [
@@ -115,9 +119,23 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["moderation.api.base.BearerKey"],
     "DEFAULT_PERMISSION_CLASSES": ["moderation.api.base.HasScope"],
     "DEFAULT_PAGINATION_CLASS": "moderation.api.base.NewestFirst",
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["moderation.api.base.BoundedJson"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_THROTTLE_CLASSES": ["moderation.api.base.PerKey"],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_SCHEMA_CLASS": "moderation.api.schema.Schema",
+    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "moderation.api.base.AlwaysJson",
     "EXCEPTION_HANDLER": "moderation.api.base.one_shape",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Ghirbal",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SORT_OPERATIONS": False,
+    "COMPONENT_SPLIT_PATCH": False,
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "POSTPROCESSING_HOOKS": [],  # choices stay in place, so that they need no names
 }
 
 AUTH_USER_MODEL = "accounts.User"
@@ -141,7 +159,7 @@ WHITENOISE_USE_FINDERS = True  # served from the package, so there is nothing to
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"plain": {"()": "moderation.site.logs.Plain"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {"django": {"level": "WARNING"}, "django.request": {"level": "ERROR"}},

@@ -22,6 +22,7 @@ PAGES = """
 /batches/ /batches/new/ /batches/1/ /labellers/ /tasks/ /model/ /model/recipes/ /model/schedule/
 /model/1/thresholds/offensive/ /evaluations/1/ /evaluations/1/1/1/ /dashboard/ /transparency/ /log/
 /policy/ /rules/ /sources/ /sources/2/ /sources/import/ /jobs/ /jobs/1/ /people/ /people/1/
+/try/ /keys/ /webhooks/ /webhooks/1/ /api/docs/ /sources/import/{preview}/
 /comfort/ /password/ /sign-in/ /missing/
 """
 
@@ -34,6 +35,10 @@ def server(team_home):
         team_home.run("import_posts", file, "--source", "W" * 100)
         people = ["--people", "all", "second", "--overlap=2", "--tasks=offensive"]
         team_home.run("add_batch", "W" * 100, *people, "--picking=random", "--size=5")
+        team_home.run("add_key", "W" * 100)
+        team_home.run("add_webhook", "https://platform.example/" + "W" * 200)
+        pause = "Endpoint.objects.update(is_paused=True)"  # so that nothing is ever sent
+        team_home.run("shell", "--command", pause)
         yield server
 
 
@@ -54,6 +59,16 @@ def pages(server, sign_in):
         page.goto(f"/posts/{_made['post']}/")
         page.get_by_role("textbox").fill(AWKWARD[0] + "W" * 300)
         page.get_by_role("button", name="File an appeal").click()
+        page = sign_in(server, "all")
+        page.goto("/sources/import/")
+        content = f"text,offensive\n{AWKWARD[0]},{'W' * 300}".encode()
+        page.get_by_label("File").set_input_files(
+            {"name": "a.csv", "mimeType": "text/csv", "buffer": content}
+        )
+        page.get_by_label("Source", exact=True).fill("upload")
+        page.get_by_role("button", name="Preview").click()
+        expect(page.locator("#mapping")).to_be_visible()
+        _made["preview"] = page.url.split("/")[-2]
     return PAGES.format(**_made).split()
 
 

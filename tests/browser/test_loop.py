@@ -36,6 +36,11 @@ def test_upload_train_review_correct_retrain_and_compare(server, sign_in, tmp_pa
     admin.goto("/sources/import/")
     admin.get_by_label("File").set_input_files(file)
     admin.get_by_label("Source", exact=True).fill("comments")
+    admin.get_by_role("button", name="Preview").click()
+    admin.get_by_label("hate", exact=True).select_option("vulgar")
+    expect(admin.locator("[name=value-2-vulgar-0]")).to_be_visible()
+    admin.get_by_label("hate", exact=True).select_option("hate")
+    expect(admin.locator("[name=value-2-hate-0]")).to_have_value("hate=no")
     admin.get_by_role("button", name="Import").click()
     expect(admin.locator("dt:text('Posts added') + dd")).to_have_text("600")
 

@@ -3,7 +3,9 @@ from io import StringIO
 from uuid import uuid4
 
 from django.core.management import call_command
+from django.test import Client
 
+from moderation.accounts.models import ApiKey
 from moderation.jobs import runner
 from moderation.jobs.models import Job
 from moderation.labels.services import import_labels
@@ -95,3 +97,15 @@ def state_of(post):
 
 def on_desk(page):
     return [turn["post"] for turn in page.context["turns"]]
+
+
+def caller(name, *scopes, prefix="/api/v1/"):
+    key = command("add_key", name, *(f"--scope={scope}" for scope in scopes)).strip()
+    assert key not in str(list(ApiKey.objects.values()))
+    client = Client(enforce_csrf_checks=True, headers={"Authorization": f"Bearer {key}"})
+
+    def call(method, path, body=""):
+        response = getattr(client, method)(prefix + path, body, content_type="application/json")
+        return response.status_code, response.json()
+
+    return call

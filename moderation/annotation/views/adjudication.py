@@ -8,7 +8,8 @@ from django.utils.translation import gettext as _
 from moderation.accounts.access import Can, Request, allow
 from moderation.annotation import adjudication
 from moderation.annotation.questions import answered, questions
-from moderation.annotation.views.desk import refusal_shown, to_save
+from moderation.annotation.views.desk import to_save
+from moderation.common.forms import refusal_shown
 from moderation.labels import blinding
 from moderation.labels.models import Annotation, Basis, Task
 from moderation.posts import deck

@@ -1,7 +1,5 @@
 """The annotator's desk: batches, the two streams, and one post by itself."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django.contrib import messages
@@ -15,20 +13,12 @@ from moderation.accounts.access import Can, Request, allow
 from moderation.annotation import answers, batches, streams
 from moderation.annotation.models import Batch
 from moderation.annotation.questions import answered, questions, suggested
-from moderation.common.errors import Refused
+from moderation.common.forms import refusal_shown
 from moderation.labels import blinding
 from moderation.labels.models import Task
 from moderation.learning.predictions import opinions
 from moderation.posts import deck
 from moderation.posts.models import Picked, Post
-
-
-@contextmanager
-def refusal_shown(request: Request) -> Iterator[None]:
-    try:
-        yield
-    except Refused as error:
-        messages.error(request, str(error))
 
 
 def to_save(request: Request, purpose: str) -> Post | None:

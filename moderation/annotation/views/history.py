@@ -13,7 +13,7 @@ from moderation.accounts.access import Can, Request, allow
 from moderation.annotation import answers
 from moderation.annotation.models import Answer
 from moderation.annotation.questions import answered, questions
-from moderation.annotation.views.desk import refusal_shown
+from moderation.common.forms import refusal_shown
 from moderation.common.paging import back, page_of
 from moderation.labels.models import Task
 from moderation.posts import search

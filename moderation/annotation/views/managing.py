@@ -15,8 +15,7 @@ from moderation.accounts.models import User
 from moderation.annotation import batches, quality
 from moderation.annotation.forms import BatchForm, RenameForm, StaffForm, TaskForm
 from moderation.annotation.models import Batch
-from moderation.annotation.views.desk import refusal_shown
-from moderation.common.forms import refusal_shown_on
+from moderation.common.forms import refusal_shown, refusal_shown_on
 from moderation.common.paging import page_of
 from moderation.labels import aside, custom
 from moderation.labels.models import Annotation, Task

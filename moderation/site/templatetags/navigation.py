@@ -22,7 +22,7 @@ _SECTIONS: list[tuple[Any, dict[str, Any]]] = [
             "tasks": _("Tasks"),
         },
     ),
-    (_("Posts"), {"posts": _("Browse"), "sources": _("Sources")}),
+    (_("Posts"), {"posts": _("Browse"), "try_it": _("Try it"), "sources": _("Sources")}),
     (_("Model"), {"model": _("Model")}),
     (
         _("Oversight"),
@@ -30,7 +30,14 @@ _SECTIONS: list[tuple[Any, dict[str, Any]]] = [
     ),
     (
         _("Settings"),
-        {"policy": _("Policy"), "rules": _("Rules"), "people": _("People"), "jobs": _("Jobs")},
+        {
+            "policy": _("Policy"),
+            "rules": _("Rules"),
+            "people": _("People"),
+            "keys": _("Keys"),
+            "webhooks": _("Webhooks"),
+            "jobs": _("Jobs"),
+        },
     ),
 ]
 

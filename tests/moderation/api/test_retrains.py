@@ -1,22 +1,8 @@
 import pytest
 from django.core.management import CommandError
-from django.test import Client
 
-from moderation.accounts.models import ApiKey
 from moderation.learning.versions import live_version
-from tests.moderation.helpers import command, work
-
-
-def caller(name, *scopes):
-    key = command("add_key", name, *(f"--scope={scope}" for scope in scopes)).strip()
-    assert key not in str(list(ApiKey.objects.values()))
-    client = Client(enforce_csrf_checks=True, headers={"Authorization": f"Bearer {key}"})
-
-    def call(method, path, body=""):
-        response = getattr(client, method)(f"/api/v1/{path}", body, content_type="application/json")
-        return response.status_code, response.json()
-
-    return call
+from tests.moderation.helpers import caller, command, work
 
 
 def test_retrain_watch_measure_and_roll_back(version):
@@ -61,10 +47,10 @@ def test_errors_have_one_shape(version):
         assert (found, body["error"]["code"]) == (status, code) and body["error"]["message"]
 
 
-def test_a_key_only_reads_unless_told_and_can_be_revoked():
+def test_a_key_is_no_admin_unless_told_and_can_be_revoked():
     call = caller("reader")
     assert (call("get", "retrains")[0], call("post", "retrains")[0]) == (200, 403)
-    with pytest.raises(CommandError, match="already"):
+    with pytest.raises(CommandError, match="in use"):
         command("add_key", "reader")
     command("revoke_key", "reader")
     assert call("get", "retrains")[0] == 401

@@ -1,3 +1,4 @@
+import json
 import os
 from contextlib import nullcontext
 
@@ -10,12 +11,17 @@ from moderation.jobs.models import Job
 from moderation.labels.models import Annotation, GoldSet
 from moderation.posts.models import Post, Source
 from moderation.review.models import QueueItem
-from tests.moderation.helpers import command, work
+from tests.moderation.helpers import choose, command, labels_of, work
 
 
 def upload(client, content, **fields):
     file = SimpleUploadedFile("posts.csv", content.encode())
     return client.post("/sources/import/", {"upload": file, "source": "feed", **fields}).url
+
+
+def confirm(client, preview, **answers):
+    work()
+    return client.post(preview, {"import": "", **answers})
 
 
 def test_importing_again_adds_nothing_though_equal_posts_stay_separate(tmp_path):
@@ -53,8 +59,10 @@ def test_an_unreadable_file_changes_nothing(tmp_path, content):
 
 def test_an_upload_is_imported_scored_and_queued(signed_in, admin, version, tmp_path):
     client = signed_in(admin)
-    job_page = upload(client, "text\nاسكت يا حمار يا غبي\nصباح الخير\n", reviewed="on")
-    assert "Waiting for a worker" in client.get(job_page).text
+    preview = upload(client, "text\nاسكت يا حمار يا غبي\nصباح الخير\n", reviewed="on")
+    page = client.get(preview).text
+    assert "Waiting for a worker" in page and "No worker is running" in page
+    job_page = confirm(client, preview).url
     work()
     assert "<dt>Posts added</dt><dd>2</dd>" in client.get(job_page).text
     assert QueueItem.objects.filter(post__source__name="feed").count() == 1
@@ -64,15 +72,15 @@ def test_an_upload_is_imported_scored_and_queued(signed_in, admin, version, tmp_
 def test_a_bad_upload_is_explained_in_its_owners_language(signed_in, admin):
     client = signed_in(admin)
     client.cookies["django_language"] = "ar"
-    job_page = upload(client, "text,offensive\nنص,ربما\n")
+    job_page = upload(client, 'text,offensive\nنص,no\n"ربما,no\n')
     work()
-    assert "posts.csv، السطر 2" in client.get(job_page).text
+    assert "posts.csv، السطر 3" in client.get(job_page).text
     assert not Source.objects.exists()
 
 
 def test_only_a_cancelled_uploads_file_is_discarded(signed_in, admin, tmp_path):
     client = signed_in(admin)
-    client.post(upload(client, "text\nأول\n") + "cancel/")
+    client.post(upload(client, "text\nأول\n").replace("sources/import", "jobs") + "cancel/")
     upload(client, "text\nثان\n")
     for path in (tmp_path / "uploads").iterdir():
         os.utime(path, (0, 0))
@@ -109,3 +117,72 @@ def test_a_file_that_reuses_ids_is_not_taken_for_edits(tmp_path, rows, options, 
     ):
         command("import_posts", file, "--source", "feed", *options)
     assert Post.objects.filter(revision=2).exists() == is_edit
+
+
+def test_the_preview_asks_what_it_cannot_know(signed_in, admin):
+    client = signed_in(admin)
+    preview = upload(client, "words;kind\nأول;rude\nثان;no\nثالث;odd\nرابع;no;x\n")
+    assert set(confirm(client, preview).context["form"].errors) == {"column-0", "column-1"}
+    assert client.get(preview).context["form"]["header"].value()
+    answers = {"header": "on", "column-0": "text", "column-1": "offensive"}
+    form = confirm(client, preview, **answers).context["form"]
+    assert [(value, field.value()) for value, _n, field in form.questions[0][2]] == [
+        ("no", "offensive=no"),
+        ("rude", ""),
+        ("odd", ""),
+    ]
+    assert not Post.objects.exists()
+    answers |= {"value-1-offensive-1": "hate=no,offensive=yes", "value-1-offensive-2": "reject"}
+    job = confirm(client, preview, **answers).url.split("/")[2]
+    work()
+    assert [labels_of(post) for post in Post.objects.order_by("pk")] == [
+        {"offensive": "yes", "hate": "no"},
+        {"offensive": "no"},
+    ]
+    assert [row.line for row in client.get(f"/sources/import/{job}/rejected/").context["page"]] == [
+        4,
+        5,
+    ]
+    lines = client.get(f"/sources/import/{job}/rejected/?csv").getvalue().decode().splitlines()
+    assert lines[0] == "\ufeffline,cause,words,kind" and lines[1].endswith(",ثالث,odd")
+
+
+def test_the_command_takes_label_values_and_lists_rejected_rows(tmp_path):
+    file, rejected = tmp_path / "posts.jsonl", tmp_path / "rejected.csv"
+    rows = [{"id": 1, "text": "أول", "offensive": "rude"}, {"id": 1, "text": "=ثان"}]
+    file.write_text(
+        "\n".join([*map(json.dumps, rows), "{broken", '{"text": "ثالث", "offensive": "x"}'])
+    )
+    values = ["--value", "offensive", "rude", "yes,hate=no"]
+    assert "rejected: 3" in command(
+        "import_posts", file, "--source=a", *values, "--rejected", rejected
+    )
+    assert labels_of(Post.objects.get()) == {"offensive": "yes", "hate": "no"}
+    assert [line[0] for line in rejected.read_text().splitlines()[1:]] == ["2", "3", "4"]
+    with pytest.raises(CommandError, match="not an answer"):
+        command("import_posts", file, "--source=a", "--value", "offensive", "rude", "maybe")
+
+
+def test_undoing_an_import_keeps_peoples_work_and_restores_what_it_replaced(
+    tmp_path, signed_in, admin, moderator
+):
+    file = tmp_path / "posts.csv"
+    for rows in (
+        "1,صباح الخير,no\n2,ثان,no\n",
+        "1,صباح الخير لكم,no\n2,ثان,yes\n3,ثالث,no\n4,رابع,no\n",
+    ):
+        file.write_text("id,text,offensive\n" + rows)
+        command("import_posts", file, "--source=feed", "--split=test")
+    choose(Post.objects.get(external_id="4"), moderator, "hate")
+    first, second = Job.objects.order_by("pk")
+    assert "Undo this import" in signed_in(admin).get(f"/jobs/{second.pk}/").text
+    signed_in(admin).post(f"/sources/import/{second.pk}/undo/")
+    work()
+    assert {post.text: labels_of(post) for post in Post.objects.filter(is_current=True)} == {
+        "صباح الخير": {"offensive": "no"},
+        "ثان": {"offensive": "no"},
+        "رابع": {"offensive": "yes", "hate": "yes"},
+    }
+    gold = GoldSet.objects.get().labels.values_list("post__external_id", "value")
+    assert sorted(gold) == [("1", "no"), ("2", "no")]
+    assert command("undo_import", first.pk) == "2 posts deleted, 0 kept.\n"

@@ -1,7 +1,9 @@
 import csv
+import gzip
 import io
 import json
 from datetime import UTC, datetime
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import openpyxl
 import pytest
@@ -9,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moderation.common.errors import Refused
+from moderation.exchange import reading
 from moderation.exchange.dates import read_time
 from moderation.exchange.files import File
 from moderation.exchange.reading import Layout, identify, read_entries
@@ -41,6 +44,25 @@ def workbook(*sheets):
     return output.getvalue()
 
 
+def zipped(**members):
+    output = io.BytesIO()
+    with ZipFile(output, "w", ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name.replace("_", "."), content)
+    return output.getvalue()
+
+
+def lines(objects):
+    return "\n".join(json.dumps(each, ensure_ascii=False) for each in objects)
+
+
+def stray_cell():
+    book, output = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"] = book.active["XFD1000000"] = "text"
+    book.save(output)
+    return output.getvalue()
+
+
 @pytest.fixture
 def read(tmp_path):
     def read(content, name="posts.csv", columns="", **label_files):
@@ -50,7 +72,7 @@ def read(tmp_path):
 
         labels = {task: saved(task, text) for task, text in label_files.items()}
         file, layout = saved(name, content), Layout(columns.split(), "", labels)
-        return identify(file, read_entries(file, layout))
+        return identify(reading.read(file, layout))
 
     return read
 
@@ -79,12 +101,76 @@ AS_SAVED = {
     "book.xlsx": workbook([["notes"]], table(yes=1, no=0, above=[["Export"]])),
     "lines.jsonl": "\n".join(map(json.dumps, OBJECTS)),
     "list.json": json.dumps(OBJECTS, indent=2),
+    "packed.csv.gz": gzip.compress(delimited(table()).encode()),
+    "packed.jsonl.gz": gzip.compress(lines(OBJECTS).encode()),
+    "packed.zip": zipped(posts_csv=delimited(table())),
+    "arabic.xlsx": workbook(table(("المعرّف", "النص", "مسيء"), "نعم", "لا", above=[[], ["عنوان"]])),
+    "gaps.jsonl": "\r\n" + lines(OBJECTS).replace("\n", "\r\n\r\n"),
 }
 
 
 @pytest.mark.parametrize("name", AS_SAVED)
 def test_a_file_as_people_save_it_equals_the_clean_one(read, name):
     assert summary(read(AS_SAVED[name], name)) == POSTS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1256"])
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", "json"])
+def test_each_encoding_with_each_delimiter_and_quoting(read, encoding, delimiter):
+    if delimiter == "json":
+        assert summary(read(lines(OBJECTS).encode(encoding), "posts.jsonl")) == POSTS
+        return
+    for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL):
+        text = delimited(table(above=[["تقرير"], []]), delimiter=delimiter, quoting=quoting)
+        assert summary(read(text.encode(encoding))) == POSTS
+
+
+def test_results_of_xs_api(read):
+    short = {"id": "1234567890123456789", "text": "أنا &amp; أنت", "author_id": "7"}
+    long = {"id": "2", "text": "بداية…", "note_tweet": {"text": "بداية ونهاية"}}
+    short |= {"conversation_id": "5", "created_at": "2024-03-25T00:00:00.000Z"}
+    page = {"data": [short, long], "includes": {"users": [{"id": "7", "username": "sami"}]}}
+    for text in (json.dumps(page, indent=2), lines([page, {"meta": {"result_count": 0}}])):
+        one, other = (entry.post for entry in read(text, "results.json"))
+        assert (one.external_id, one.text, one.author) == (short["id"], "أنا & أنت", "sami")
+        assert (one.thread, one.posted_at.year, other.text) == ("5", 2024, "بداية ونهاية")
+
+
+def test_a_label_studio_export(read):
+    def said(choice, **more):
+        result = {"from_name": "verdict", "type": "choices", "value": {"choices": [choice]}}
+        return {"result": [result], **more}
+
+    yes, no = "Offensive", "Not offensive"
+    cases = [
+        [said(yes), said(yes), said(no)],
+        [said(yes), said(yes), said(no, ground_truth=True)],
+        [said(yes), said(no)],
+        [said(yes, was_cancelled=True)],
+    ]
+    tasks = [
+        {"id": n, "data": {"sentence": f"نص {n}"}, "annotations": own, "predictions": [said(yes)]}
+        for n, own in enumerate(cases)
+    ]
+    found = summary(read(json.dumps(tasks), "project-1.json"))
+    assert found == [
+        (str(n), f"نص {n}", label) for n, label in enumerate(["yes", "no", None, None])
+    ]
+
+
+def test_a_doccano_export(read):
+    def member(*labels):
+        return lines(
+            {"id": n, "text": f"نص {n}", "label": own, "Comments": []}
+            for n, own in enumerate(labels)
+        )
+
+    one = member(["Hate", "Vulgar"], ["Not offensive"], [])
+    expected = [{"hate": "yes", "vulgar": "yes"}, {"offensive": "no"}, {}]
+    assert [entry.labels for entry in read(zipped(all_jsonl=one), "export.zip")] == expected
+    assert read("id,text,label\n1,نص,Hate#Vulgar\n")[0].labels == expected[0]
+    people = zipped(a_jsonl=one, b_jsonl=member([], ["Offensive"], ["Violent"]))
+    assert [e.labels for e in read(people, "export.zip")] == [expected[0], {}, {"violent": "yes"}]
 
 
 @pytest.mark.parametrize("header", [[], [("no.", "text", "x")], [("a", "b", "c")]])
@@ -149,6 +235,12 @@ def test_what_no_database_can_store_is_replaced(read):
         (bytes(range(256)) * 9, {}, "not a CSV"),
         (b"PK\x03\x04 broken", {}, "not a workbook"),
         (workbook(table(), table()), {}, "several sheets"),
+        (stray_cell(), {}, "stray cells"),
+        (gzip.compress(b"text\n" * 9)[:-9], {}, "not a workbook or an archive"),
+        (zipped(a_csv="text", b_csv="text"), {}, "several files"),
+        ('{"text": ' + "[" * 40 + "]" * 40 + "}", {}, "nested 32 deep"),
+        ('{"text": ' + "[" * 100_000, {}, "nested 32 deep"),
+        ("text,label\nنص,Offensive#Not offensive\n", {}, "is not a label"),
         (("text\n" + "صباح الخير\n" * 5).encode() + b"\xd8", {}, "garbled"),
         ("a,b\n1,2\n", {}, "No column is headed"),
         ("tweet,comment\n1,2\n", {}, "Two columns"),
@@ -179,6 +271,11 @@ def test_a_huge_file_is_refused_unread(tmp_path):
         file.truncate(2**31)
     with pytest.raises(Refused, match="larger than 256 MB"):
         read_entries(File.at(tmp_path / "huge.csv"), Layout())
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(read):
+    with pytest.raises(Refused, match="larger than 256 MB"):
+        read(gzip.compress(bytes(2**24)) * 200, "posts.csv.gz")
 
 
 @pytest.mark.parametrize(

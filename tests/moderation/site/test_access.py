@@ -6,12 +6,14 @@ import pytest
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
+from moderation.accounts.keys import create_key
+
 MODERATORS, ANNOTATORS = {"moderator", "lead"}, {"annotator", "adjudicator"}
 EVERYONE = {"admin", *MODERATORS, *ANNOTATORS}
 WHO = {
-    "healthz language sign_in sign_out": EVERYONE | {"visitor"},
+    "healthz language sign_in sign_out openapi discovery documentation": EVERYONE | {"visitor"},
     "home status password comfort posts post model version cell": EVERYONE,
-    "model_card threshold evaluation compare": EVERYONE,
+    "try_it model_card threshold evaluation compare": EVERYONE,
     "review review_post decide_many undo note appeals appeal file_appeal": MODERATORS,
     "escalated": {"lead"},
     "dashboard transparency log": {"lead", "admin"},
@@ -20,7 +22,15 @@ WHO = {
     "people person jobs job cancel_job retrain recipes promote schedule measure": {"admin"},
     "set_threshold policy rules rule tasks task labellers set_aside": {"admin"},
     "batches new_batch batch close_batch make_gold": {"admin"},
+    "import_preview rejected undo_import export keys revoke_key webhooks webhook": {"admin"},
     "sources source import add_corpus starter remove_sample": {"admin"},
+}
+# For each scope but admin, what it opens. A view that reads and writes is listed with its method.
+SCOPES = {
+    "score": "score moderations analyze",
+    "submit": "post:posts manyposts post:reports post:appeals post:labels suggestscore",
+    "posts": "get:posts onepost export get:reports decisions get:appeals get:labels transparency",
+    "read": "rules get:tasks get:retrains models onemodel evaluations jobs onejob",
 }
 ALLOWED = {name: roles for names, roles in WHO.items() for name in names.split()}
 
@@ -30,14 +40,36 @@ def patterns(resolver):
         yield from patterns(each) if isinstance(each, URLResolver) else [each]
 
 
+def address(pattern):
+    names = re.findall(r"\?P<(\w+)>", pattern.pattern.regex.pattern)
+    return reverse(pattern.name, kwargs={n: "random" if n == "name" else 99999 for n in names})
+
+
+@pytest.mark.parametrize("scope", [*SCOPES, "admin"])
+def test_each_scope_opens_exactly_its_endpoints_and_no_page(scope):
+    key = create_key(name="key", scopes=[scope])
+    client, opened = (
+        Client(headers={"Authorization": f"Bearer {key}"}),
+        SCOPES.get(scope, "").split(),
+    )
+    for pattern in patterns(get_resolver()):
+        if not (name := pattern.name).startswith("api_"):
+            is_refused = "/sign-in/?next=" in client.get(address(pattern)).get("Location", "")
+            assert is_refused == ("visitor" not in ALLOWED[name]), name
+            continue
+        for method in ("get", "post", "put", "patch", "delete"):
+            if hasattr(pattern.callback.cls, method):
+                is_open = scope == "admin" or {name[4:], f"{method}:{name[4:]}"} & set(opened)
+                status = getattr(client, method)(address(pattern)).status_code
+                assert (status != 403) == bool(is_open), (name, method)
+
+
 @pytest.mark.parametrize("role", ["visitor", *sorted(EVERYONE)])
 @pytest.mark.parametrize("method", ["get", "post"])
 def test_each_url_admits_exactly_its_roles(request, signed_in, role, method):
     for pattern in patterns(get_resolver()):
         client = Client() if role == "visitor" else signed_in(request.getfixturevalue(role))
-        names = re.findall(r"\?P<(\w+)>", pattern.pattern.regex.pattern)
-        url = reverse(pattern.name, kwargs={n: "random" if n == "name" else 99999 for n in names})
-        response = getattr(client, method)(url)
+        response = getattr(client, method)(address(pattern))
         if pattern.name.startswith("api_"):
             assert response.status_code == 401, "a session is no key"
             continue

@@ -15,7 +15,8 @@ from tests.support import ROOT
 SECTIONS = """
 / /review/ /review/escalated/ /review/appeals/ /label/ /label/mine/ /adjudicate/ /batches/
 /batches/new/ /labellers/ /tasks/ /posts/ /model/ /model/recipes/ /sources/ /dashboard/
-/transparency/ /log/ /policy/ /rules/ /jobs/ /people/ /comfort/
+/transparency/ /log/ /policy/ /rules/ /jobs/ /people/ /comfort/ /try/ /keys/ /webhooks/
+/api/docs/
 """.split()  # noqa: SIM905
 
 

@@ -16,8 +16,10 @@ class Command(commands.Command):
             action="append",
             default=[],
             choices=ApiKey.Scope.values,
-            help="may be repeated; every key can read",
+            help="may be repeated; all but admin by default",
         )
+        parser.add_argument("--per-minute", type=int, default=ApiKey.USUAL_RATE, metavar="REQUESTS")
 
     def handle(self, *, name: str, scope: list[str], **options: Any) -> None:
-        self.stdout.write(create_key(name=name, scopes=scope))
+        scopes = scope or [each for each in ApiKey.Scope.values if each != ApiKey.Scope.ADMIN]
+        self.stdout.write(create_key(name=name, scopes=scopes, per_minute=options["per_minute"]))

@@ -3,6 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from moderation.common import commands
+from moderation.common.errors import Refused
+from moderation.common.files import write_whole
 from moderation.exchange import importing
 from moderation.exchange.columns import split_names
 from moderation.exchange.files import File
@@ -42,9 +44,35 @@ class Command(commands.Command):
             metavar="TASK=FILE",
             help="labels in a file of their own",
         )
+        parser.add_argument(
+            "--value",
+            nargs=3,
+            action="append",
+            default=[],
+            metavar=("COLUMN", "VALUE", "MEANING"),
+            help="what a label means, as in: offensive abusive yes,hate=no; * is any other value",
+        )
+        parser.add_argument(
+            "--rejected",
+            type=Path,
+            metavar="FILE",
+            help="import the good rows, and list the rest here",
+        )
 
     def handle(self, *, file: Path, source: str, auxiliary: bool, **options: Any) -> None:
-        layout = Layout(options["columns"], options["split"], dict(options["labels"]))
+        rejected = options["rejected"]
+        if rejected and rejected.resolve() == file.resolve():
+            raise Refused("--rejected would overwrite the file that is imported.")
+        layout = Layout(
+            options["columns"],
+            options["split"],
+            dict(options["labels"]),
+            values=options["value"],
+            skips_bad_rows=bool(rejected),
+        )
         delivery = importing.read_upload(File.at(file), layout, source=source, auxiliary=auxiliary)
         report = importing.store_here(Job.Kind.IMPORT, delivery, watch=self.note)
         self.stdout.write(importing.describe(report))
+        self.note(f"To take it back: ghirbal undo_import {report['job']}")
+        if rejected:
+            write_whole(rejected, importing.rejected_as_csv(Job.objects.get(pk=report["job"])))

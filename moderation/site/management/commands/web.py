@@ -1,3 +1,4 @@
+import logging
 from argparse import ArgumentParser
 from typing import Any
 
@@ -19,6 +20,8 @@ class Server(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Any:
+        errors = logging.getLogger("gunicorn.error")  # through Ghirbal's format, which hides keys
+        errors.handlers, errors.propagate = [], True
         reverse("home")  # imports the views once, before the fork
         return get_wsgi_application()
 

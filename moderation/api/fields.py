@@ -1,0 +1,62 @@
+"""Parts of requests."""
+
+from typing import Any, TypeVar
+
+import django_filters
+from django import forms
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from moderation.posts.services import MAX_TEXT, storable
+
+Given = TypeVar("Given", bound=serializers.Serializer[Any])
+
+
+class Strict(serializers.Serializer[Any]):
+    """A misspelt field is an error, where it would otherwise fall back to a default."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict) and (strays := sorted(set(data) - set(self.fields))):
+            raise serializers.ValidationError({strays[0]: ["There is no such field."]})
+        return super().to_internal_value(data)
+
+
+class Text(serializers.CharField):
+    """Kept as it came, but for what no database can store."""
+
+    def __init__(self, max_length: int = MAX_TEXT, **options: Any) -> None:
+        super().__init__(max_length=max_length, **{"trim_whitespace": False, **options})
+
+    def to_internal_value(self, data: Any) -> str:
+        return storable(super().to_internal_value(data))
+
+
+def optional(max_length: int = MAX_TEXT, **options: Any) -> Text:
+    return Text(max_length, required=False, allow_blank=True, trim_whitespace=True, **options)
+
+
+class Several(serializers.ListField):
+    """Its length is checked before its members."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, list) and self.max_length and len(data) > self.max_length:
+            self.fail("max_length", max_length=self.max_length)
+        return super().to_internal_value(data)
+
+
+class Names(Strict):
+    en = Text(40)
+    ar = Text(40)
+
+
+class IdFilter(django_filters.Filter):  # type: ignore[misc]
+    field_class = forms.IntegerField
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, min_value=0, max_value=2**63 - 1, **options)
+
+
+def valid(kind: type[Given], request: Request) -> dict[str, Any]:
+    given = kind(data=request.data)
+    given.is_valid(raise_exception=True)
+    return dict(given.validated_data)
