@@ -20,7 +20,7 @@ from classifiers.evaluation import confusion, macro_f1
 from classifiers.training import train
 
 TASKS = (OFFENSIVE, HATE)
-FIRST, STEP, HALF, WHOLE = 500, 250, 2000, 4000
+FIRST, STEP, HALF, MOST, WHOLE = 500, 250, 2000, 3000, 4000
 FLIPPED, SUSPECTS = 0.05, 200
 
 
@@ -37,7 +37,7 @@ def informed(pool: Dataset, seed: int) -> Iterator[tuple[int, Classifier]]:
             pool.subset(labelled), seed=seed, tune_on=dict.fromkeys(TASKS, fair[labelled])
         )
         yield int(labelled.sum()), model
-        if labelled.sum() >= HALF:
+        if labelled.sum() >= MOST:
             return
         texts = pool.subset(~labelled).texts
         records = model.predict(texts).records()

@@ -61,7 +61,7 @@ class TaskForm(forms.Form):
         choices=list(enumerate([_("Not reviewed"), _("Low"), _("Medium"), _("High")])),
     )
     review_at = Percent(_("Review from"))
-    remove_at = Percent(_("Remove from"), widget=forms.NumberInput({"placeholder": _("Never")}))
+    remove_at = Percent(_("Remove from"), widget=forms.NumberInput({"placeholder": _("Off")}))
 
 
 class LineForm(forms.Form):

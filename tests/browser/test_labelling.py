@@ -84,6 +84,6 @@ def test_a_new_task_from_batch_through_adjudication_and_gold_to_a_retrain(
     admin.get_by_role("link", name="adverts").click()
     expect(admin.locator("#task-spam [data-cell] b")).to_have_text(["2", "0", "0", "2"])
     admin.goto("/policy/")
-    expect(admin.get_by_label("Review from Spam")).to_be_editable()
+    expect(admin.get_by_role("group", name="Spam").get_by_label("Review from")).to_be_editable()
     admin.goto("/review/?task=spam&source=2")
     expect(admin.locator(".turn[data-ready] .post .post-text")).to_contain_text(ADVERT)
