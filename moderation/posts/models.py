@@ -8,11 +8,15 @@ from django.utils.translation import gettext_lazy as _
 from classifiers.text.normalize import fingerprint_of
 
 _ARABIC = re.compile("[\u0621-\u06d3\ufb50-\ufdff\ufe70-\ufefc]")
+_BLANK_LINES = re.compile(r"\n\s*\n")
 
 
 def readable(text: str) -> str:
-    """With the line breaks that public corpora write as a placeholder."""
-    return text.replace("<LF>", "\n")
+    """With the line breaks that public corpora write as a placeholder.
+
+    Blank lines go, or they could push the words that matter out of sight.
+    """
+    return _BLANK_LINES.sub("\n", text.replace("<LF>", "\n"))
 
 
 def key_of(source_id: int, name: str) -> int | None:

@@ -14,6 +14,16 @@ const byId = (id) => document.getElementById(id);
 const turns = () => [...deck.querySelectorAll(".turn")];
 const unanswered = () => turns().filter((turn) => !outbox.some((sent) => sent.turn === turn));
 
+// What is still too long scrolls, from its first marked word.
+function fit(text) {
+  for (const size of [1, 0.87, 0.75, 0.65]) {
+    text.style.setProperty("--fit", size);
+    if (text.scrollHeight <= text.clientHeight + 2) return;
+  }
+  text.scrollTop = (text.querySelector("mark")?.offsetTop ?? 0) - text.clientHeight / 2;
+  text.classList.add("long");
+}
+
 function show() {
   const stuck = failures > 0 && outbox[0];
   const current = stuck ? stuck.turn : unanswered()[0];
@@ -24,8 +34,9 @@ function show() {
       clearTimeout(turn.glance);
       turn.glance = undefined;
       turn.removeAttribute("data-ready");
-    } else {
-      turn.glance ??= setTimeout(() => turn.setAttribute("data-ready", ""), GLANCE);
+    } else if (!turn.glance) {
+      document.fonts.ready.then(() => fit(turn.querySelector(".post-text")));
+      turn.glance = setTimeout(() => turn.setAttribute("data-ready", ""), GLANCE);
     }
   }
   byId("unsaved").hidden = !stuck;
