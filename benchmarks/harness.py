@@ -1,5 +1,6 @@
 """Drives Ghirbal from outside, as its users do. The end-to-end tests use it too."""
 
+import json
 import os
 import re
 import signal
@@ -12,7 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.cookiejar import CookieJar
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
@@ -69,6 +70,11 @@ class Home:
         if done.returncode:
             raise RuntimeError(done.stderr)
         return done.stdout
+
+    def ask(self, expression: str) -> list[Any]:
+        """The list that an expression over the models gives."""
+        code = f"import json; print(json.dumps(list({expression})))"
+        return list(json.loads(self.run("shell", "--verbosity=0", "--command", code)))
 
     def timed(self, *arguments: str | Path) -> float:
         start = time.perf_counter()
@@ -128,15 +134,37 @@ class Moderator:
 
     def __init__(self, visitor: Visitor, desk: str = "/review/") -> None:
         self._desk = desk
-        self._visitor, self._hand = visitor, list[tuple[str, str]]()
+        self._visitor, self._hand = visitor, list[tuple[str, str, str]]()
         self._take(visitor.deck(self._desk, []))
 
     def _take(self, reply: str) -> None:
-        self._hand += re.findall(
-            r'data-subject="(\d+)".*?name="shown" value="([^"]+)"', reply, re.S
-        )
+        turn = r'data-subject="(\d+)".*?data-post="(\d+)".*?name="shown" value="([^"]+)"'
+        self._hand += re.findall(turn, reply, re.S)
 
-    def decide(self, choice: str = "offensive") -> None:
-        _subject, shown = self._hand.pop(0)
-        holding = [subject for subject, _shown in self._hand]
-        self._take(self._visitor.deck(self._desk, holding, shown=shown, choice=choice))
+    def decide(self, choice: str = "offensive") -> int | None:
+        """Returns the post's id once it is saved. After a failure, the same post is tried again."""
+        if not self._hand:
+            self._take(self._visitor.deck(self._desk, []))
+            return None
+        (_subject, post, shown), *rest = self._hand
+        reply = self._visitor.deck(
+            self._desk, [each[0] for each in rest], shown=shown, choice=choice
+        )
+        self._hand = rest
+        self._take(reply)
+        return None if "was not saved" in reply else int(post)
+
+
+class Caller:
+    """A program with a key."""
+
+    def __init__(self, server: Server, key: str) -> None:
+        self._url, self._headers = f"{server.url}/api/v1/", {"Authorization": f"Bearer {key}"}
+        self._opener = build_opener(ProxyHandler({}))
+
+    def get(self, path: str, body: bytes | None = None) -> Any:
+        with self._opener.open(Request(self._url + path, body, self._headers), timeout=60) as reply:
+            return json.load(reply)
+
+    def post(self, path: str, **fields: Any) -> Any:
+        return self.get(path, json.dumps(fields).encode())

@@ -121,9 +121,28 @@ class Classifier:
         return replace(self, heads=heads)
 
     def predict(self, texts: Sequence[str]) -> Predictions:
+        """When memory runs out, on a GPU or not, it goes on with batches of half the size."""
         if isinstance(texts, str):
             raise TypeError("Pass a list of texts, not one text.")
-        return Predictions.joined([self._predict(batch) for batch in _batches(texts)])
+        parts, most = [], len(texts)
+        waiting = list(_batches(texts))[::-1]
+        while waiting:
+            batch = waiting.pop()
+            if len(batch) > most:
+                waiting += [batch[most:], batch[:most]]
+                continue
+            try:
+                parts.append(self._predict(batch))
+            except (MemoryError, RuntimeError) as error:
+                # Torch's own class is named, not imported: most processes do without torch.
+                is_memory = (
+                    isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError"
+                )
+                if not is_memory or len(batch) < 2:
+                    raise
+                waiting.append(batch)
+                most = len(batch) // 2
+        return Predictions.joined(parts)
 
     def raw_scores(self, texts: Sequence[str], only: Collection[str] | None = None) -> Raw:
         """Of the texts as they stand. A member outside `only` gives zeros."""

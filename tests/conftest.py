@@ -1,11 +1,8 @@
-from contextlib import ExitStack
-
 import pytest
 from hypothesis import HealthCheck, settings
 
 from benchmarks.harness import Home
-from tests import servers
-from tests.support import require
+from tests.support import backed, require
 
 settings.register_profile(
     "seeded",
@@ -45,8 +42,5 @@ def encoder(tmp_path_factory):
 @pytest.fixture(params=["sqlite", pytest.param("postgresql and redis", marks=pytest.mark.slow)])
 def stack(request, home):
     """An empty home on each kind of database and broker."""
-    with ExitStack() as running:
-        if request.param != "sqlite":
-            home.variables["DATABASE_URL"] = running.enter_context(servers.postgresql())
-            home.variables["REDIS_URL"] = running.enter_context(servers.redis())
+    with backed(home, wanted=request.param != "sqlite"):
         yield home

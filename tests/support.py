@@ -1,9 +1,12 @@
 import csv
 import os
 import shutil
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
+
+from benchmarks import servers
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "moderation" / "exchange" / "sample.tsv"
@@ -21,3 +24,12 @@ def require(*names, path=None):
         if found := shutil.which(name, path=path):
             return found
     return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+
+
+@contextmanager
+def backed(home, *, wanted=True):
+    """Gives the home a PostgreSQL and a Redis of its own, as `home.backing`."""
+    if wanted:
+        require("initdb", path=servers.SEARCHED), require("redis-server")
+    with servers.stack(home.variables) if wanted else nullcontext(()) as home.backing:
+        yield home

@@ -67,6 +67,7 @@ class ApiKey(models.Model):
         SUBMIT = "submit", _("Submit posts, reports, appeals and labels")
         POSTS = "posts", _("Read posts, labels and decisions")
         READ = "read", _("Read models and jobs")
+        ERASE = "erase", _("Erase posts")
         ADMIN = "admin", _("Do all that, retrain and change the policy")
 
     USUAL_RATE = 6000

@@ -1,6 +1,7 @@
 from collections.abc import Collection
 from itertools import count
 
+from axes.utils import reset
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -8,7 +9,7 @@ from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from moderation.accounts import audit
+from moderation.accounts import audit, sign_ins
 from moderation.accounts.models import Role, User
 from moderation.common.errors import Refused
 
@@ -55,6 +56,10 @@ def update_user(
         if was_admin and not (user.is_admin and is_active) and len(admins) < 2:
             raise Refused(_("Ghirbal needs one active admin. Make someone else an admin first."))
         user.save()
+        if not is_active:
+            sign_ins.end(user)
+        if password is not None:
+            reset(username=user.username.upper().lower())
         changes = {"roles": user.roles, "active": is_active, "new_password": password is not None}
         audit.record(action, user.username, **changes)
     return user

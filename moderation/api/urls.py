@@ -15,6 +15,7 @@ _V1: dict[str, type[APIView]] = {
     "posts/batch": posts.ManyPosts,
     "posts/<int:pk>": posts.OnePost,
     "exports/posts.<slug:extension>": posts.Export,
+    "erasures": posts.Erase,
     "reports": review.Reports,
     "decisions": review.Decisions,
     "appeals": review.Appeals,

@@ -13,3 +13,17 @@ class Rejection(models.Model):
 
     def __str__(self) -> str:
         return f"line {self.line}: {self.cause}"
+
+
+class Retention(models.Model):
+    """How long the team's own posts are kept. It has one row."""
+
+    days = models.PositiveIntegerField(null=True)  # from their arrival; or for ever
+    spares_labelled = models.BooleanField(default=True)
+
+    def __str__(self) -> str:
+        return f"kept for {self.days} days"
+
+    @classmethod
+    def current(cls) -> "Retention":
+        return cls.objects.first() or cls()

@@ -1,16 +1,16 @@
 """Files from the browser wait in the home while their owner confirms the preview."""
 
-import shutil
 import time
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext_noop
 
 from moderation.accounts.models import User
+from moderation.common import storage
+from moderation.common.files import write_whole
 from moderation.exchange import importing
 from moderation.exchange.columns import given_columns
 from moderation.exchange.files import File
@@ -19,28 +19,47 @@ from moderation.exchange.survey import survey
 from moderation.jobs import services as jobs
 from moderation.jobs.models import Job
 from moderation.jobs.runner import Result, Run
+from moderation.posts.services import storable
 
+_FOLDER = "uploads"
 _KEPT = 24 * 3600  # seconds that a preview stays open
-
-
-def _folder() -> Path:
-    return Path(settings.HOME, "uploads")
 
 
 def request_survey(*, upload: "UploadedFile[Any]", user: User, source: str, **options: Any) -> Job:
     """`options` are `split`, `auxiliary` and `reviewed`."""
-    file = File(_folder() / uuid4().hex, upload.name or "")
+    params = {
+        "stored": uuid4().hex,
+        "file": storable(upload.name or ""),
+        "source": source,
+        **options,
+    }
+    file = File(storage.local(_name(params)), params["file"])
     file.check_size(upload.size or 0)
     importing.check_destination(source)
-    _folder().mkdir(mode=0o700, exist_ok=True)
-    with file.path.open("wb") as stored:
-        shutil.copyfileobj(upload, stored)
-    params = {"stored": file.path.name, "file": file.name, "source": source, **options}
+    file.path.parent.mkdir(mode=0o700, exist_ok=True)
+    write_whole(file.path, upload.chunks())
+    storage.publish(_name(params))
     return jobs.enqueue(Job.Kind.SURVEY, params=params, user=user)
 
 
+def _name(params: dict[str, Any]) -> str:
+    return f"{_FOLDER}/{params.get('stored')}"
+
+
 def file_of(job: Job) -> File:
-    return File(_folder() / job.params["stored"], job.params["file"])
+    return File(storage.fetch(_name(job.params)), job.params["file"])
+
+
+def is_waiting(job: Job) -> bool:
+    return storage.exists(_name(job.params))
+
+
+def _discard(name: str) -> None:
+    """The preview quotes the file, so it goes too."""
+    storage.delete(name)
+    Job.objects.filter(kind=Job.Kind.SURVEY, params__stored=name.partition("/")[2]).update(
+        result={}
+    )
 
 
 def run_survey(run: Run) -> Result:
@@ -50,7 +69,7 @@ def run_survey(run: Run) -> Result:
 
 def request_import(*, surveyed: Job, user: User, layout: dict[str, Any]) -> Job:
     """`layout` has the fields of a `Layout` that the preview settled."""
-    given_columns(file_of(surveyed), layout["columns"], [*layout["columns"]])
+    given_columns(File(Path(), surveyed.params["file"]), layout["columns"], [*layout["columns"]])
     params = {**surveyed.params, **layout, "preview": surveyed.pk}
     return jobs.enqueue(Job.Kind.IMPORT, params=params, user=user)
 
@@ -68,14 +87,14 @@ def run_import(run: Run) -> Result:
     )
     result = importing.store(run, [delivery])
     if run.row.exists():  # otherwise another attempt has the job now, and needs the file
-        file.path.unlink(missing_ok=True)
+        _discard(_name(params))
     return result
 
 
 def discard_abandoned() -> None:
     """Delete the files that were never imported."""
     waiting = Job.objects.active().filter(kind__in=[Job.Kind.SURVEY, Job.Kind.IMPORT])
-    needed = {job.params.get("stored") for job in waiting}
-    for path in _folder().glob("*"):
-        if path.name not in needed and path.stat().st_mtime < time.time() - _KEPT:
-            path.unlink(missing_ok=True)
+    needed = {_name(job.params) for job in waiting}
+    for name, at in storage.changed_at(_FOLDER).items():
+        if name not in needed and at < time.time() - _KEPT:
+            _discard(name)

@@ -78,7 +78,7 @@ def import_file(request: Request) -> HttpResponse:
 @allow(Can.ADMINISTER)
 def preview(request: Request, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=pk, kind=Job.Kind.SURVEY)
-    context: dict[str, Any] = {"job": job, "is_gone": not uploads.file_of(job).path.exists()}
+    context: dict[str, Any] = {"job": job, "is_gone": not uploads.is_waiting(job)}
     if (found := job.result.get("survey")) and not context["is_gone"]:
         form = MappingForm(found, request.POST)
         if form.is_valid():

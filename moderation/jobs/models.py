@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 
 class Queue(models.TextChoices):
-    """Each has its own worker and runs one job at a time, so scoring never waits for the rest."""
+    """Each has its own workers, so scoring never waits. The others run one job at a time."""
 
     SCORING = "scoring", _("scoring")
     IMPORTS = "imports", _("imports")
@@ -31,6 +31,7 @@ class Job(models.Model):
         IMPORT = "import", _("Import a file")
         SURVEY = "survey", _("Read a file")
         UNDO = "undo", _("Undo an import")
+        EXPIRE = "expire", _("Erase old posts")
         CORPUS = "corpus", _("Add public corpora")
         TRAIN = "train", _("Train a model")
         SCORE = "score", _("Score posts")
@@ -54,6 +55,7 @@ class Job(models.Model):
     step = models.CharField(max_length=200, blank=True)  # in English; translated when shown
     progress = models.FloatField(default=0)
     log = models.JSONField(default=list)  # {"seconds", "step", "detail"} as each step began
+    claimed = models.JSONField(default=list)  # by a scoring job: its batch's first and last post
     result = models.JSONField(default=dict)
     error = models.TextField(blank=True)
     cancel_requested = models.BooleanField(default=False)
@@ -71,7 +73,9 @@ class Job(models.Model):
         indexes = [models.Index(fields=["state"])]
         constraints = [
             models.UniqueConstraint(
-                fields=["queue"], condition=models.Q(state="running"), name="one_job_a_queue"
+                fields=["queue"],
+                condition=models.Q(state="running") & ~models.Q(queue="scoring"),
+                name="one_job_a_queue",
             )
         ]
 
@@ -106,6 +110,7 @@ QUEUE_OF = {
     Job.Kind.IMPORT: Queue.IMPORTS,
     Job.Kind.SURVEY: Queue.IMPORTS,
     Job.Kind.UNDO: Queue.IMPORTS,
+    Job.Kind.EXPIRE: Queue.IMPORTS,
     Job.Kind.CORPUS: Queue.IMPORTS,
     Job.Kind.BATCH: Queue.IMPORTS,
     Job.Kind.RELABEL: Queue.IMPORTS,

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import F
 from django.utils import timezone, translation
 from django.utils.module_loading import autodiscover_modules
@@ -113,8 +113,10 @@ def run_queued(job_id: int) -> None:
     if job := claim(job_id):
         try:
             _execute(Run(job), _handler(job.kind))
-        except (Cancelled, Refused, ClassifierError):
+        except Cancelled:
             pass
+        except (Refused, ClassifierError):
+            logger.warning("Job %s was refused. Its page says why.", job.pk)
         except Exception:
             logger.exception("Job %s failed.", job.pk)
 
@@ -176,10 +178,15 @@ def _execute(run: Run, work: Work) -> Result:
     except Cancelled:
         raise
     except Exception as error:
+        if isinstance(error, OperationalError | InterfaceError) and not connection.in_atomic_block:
+            connection.close()
+            if not run.job.attached and run.job.attempts < services.MAX_ATTEMPTS:
+                outcome = {"state": Job.State.QUEUED, "sent_at": None, "finished_at": None}
+                raise
         expected = isinstance(error, Refused | ClassifierError | OSError)
         text = str(error) if expected else f"{type(error).__name__}: {error}"
         outcome = {"state": Job.State.FAILED, "error": text}
         raise
     finally:
-        run.row.update(finished_at=timezone.now(), **outcome)
+        run.row.update(**{"finished_at": timezone.now(), **outcome})
         services.send_next(run.job.queue)

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from moderation.accounts.models import User
 from moderation.jobs import broker, outbox
-from moderation.jobs.models import QUEUE_OF, Job, Worker
+from moderation.jobs.models import QUEUE_OF, Job, Queue, Worker
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +43,12 @@ def send(job: Job) -> None:
     try:
         broker.prepare()
         task = "moderation.jobs.tasks.run_job"
-        current_app.send_task(task, [job.pk], queue=job.queue, retry=False)
+        with current_app.pool.acquire(block=True) as connection:
+            # Otherwise it would try for as long as the broker is down, and the caller would wait.
+            connection.ensure_connection(max_retries=0)
+            current_app.send_task(
+                task, [job.pk], queue=job.queue, retry=False, connection=connection
+            )
     except Exception as error:  # each transport has its own; the row is safe, and is sent again
         logger.warning("Could not reach the broker for job %s: %s", job.pk, error)
     else:
@@ -83,7 +88,7 @@ def recover_stale() -> None:
 def sweep() -> None:
     recover_stale()
     now = timezone.now()
-    busy = Job.objects.filter(state=Job.State.RUNNING).values("queue")
+    busy = Job.objects.filter(state=Job.State.RUNNING).exclude(queue=Queue.SCORING).values("queue")
     undelivered = Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER)
     for job in Job.objects.awaiting_worker().filter(undelivered).exclude(queue__in=busy):
         send(job)

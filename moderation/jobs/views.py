@@ -4,7 +4,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from moderation.accounts.access import Can, Request, allow
 from moderation.common.paging import page_of
-from moderation.jobs import services, workers
+from moderation.jobs import services
 from moderation.jobs.models import Job
 
 
@@ -12,7 +12,7 @@ from moderation.jobs.models import Job
 @require_safe
 def job_list(request: Request) -> HttpResponse:
     page = page_of(request, Job.objects.select_related("created_by").order_by("-pk"))
-    return render(request, "jobs/list.html", {"page": page, "workers": workers.alive()})
+    return render(request, "jobs/list.html", {"page": page})
 
 
 @allow(Can.ADMINISTER)

@@ -12,6 +12,7 @@ from django.utils import timezone
 from moderation.jobs.heartbeat import beating
 from moderation.jobs.models import Queue, Worker
 
+SCHEDULER = "scheduler"  # it checks in as a worker does
 GONE_AFTER = timedelta(seconds=15)
 
 

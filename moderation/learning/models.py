@@ -6,7 +6,6 @@ from django.utils import timezone
 from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext_lazy as _
 
-from classifiers.recipes import FAST
 from moderation.labels.models import GoldSet, Task
 from moderation.posts.models import Post
 
@@ -15,6 +14,7 @@ class ModelVersion(models.Model):
     """The permanent record of one training. Its folder never changes."""
 
     folder = models.CharField(max_length=100, unique=True)  # under the home's `models`
+    digests = models.JSONField(default=dict)  # see `folders`
     recipe = models.CharField(max_length=50)
     recipe_chosen = models.BooleanField(default=False)  # by a person, so retrains repeat it
     settings = models.JSONField(default=dict)  # those that differ from the recipe's
@@ -48,11 +48,6 @@ class ModelVersion(models.Model):
     @property
     def path(self) -> Path:
         return Path(conf.settings.HOME, "models", self.folder)
-
-    @property
-    def fast_path(self) -> Path:
-        """Every version has a model of the `fast` recipe: itself, or one in a subfolder."""
-        return self.path if self.recipe == FAST else self.path / FAST
 
     @property
     def is_waiting(self) -> bool:
@@ -142,6 +137,7 @@ class RetrainPlan(models.Model):
     after_labels = models.PositiveIntegerField(null=True, blank=True)
     keep = models.PositiveSmallIntegerField(default=10)
     counted_from = models.DateTimeField(default=timezone.now)
+    erased_at = models.DateTimeField(null=True)  # a version from before then is out of date
     last_annotation = models.BigIntegerField(default=0)  # the newest that a training has had
 
     def __str__(self) -> str:

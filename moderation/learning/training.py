@@ -1,6 +1,5 @@
 """A training run: gather, train, save, measure, pass the gate, prune."""
 
-import shutil
 from typing import Any
 from uuid import uuid4
 
@@ -9,7 +8,6 @@ from django import conf
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
-from classifiers import artifacts
 from classifiers.classifier import Classifier
 from classifiers.hardware import device_kind
 from classifiers.recipes import FAST, RECIPES, Recipe, default_recipe
@@ -18,9 +16,9 @@ from classifiers.training import train
 from classifiers.workspace import Workspace
 from moderation.jobs.models import Job
 from moderation.jobs.runner import Result, Run
-from moderation.learning import dataset, evaluation, gate, retraining, thresholds, versions
+from moderation.learning import dataset, evaluation, folders, gate, retraining, thresholds, versions
 from moderation.learning.dataset import TrainingData
-from moderation.learning.models import ModelVersion
+from moderation.learning.models import ModelVersion, RetrainPlan
 
 
 def run_training(run: Run) -> Result:
@@ -43,7 +41,8 @@ def run_training(run: Run) -> Result:
     asked["data_fingerprint"] = data.fingerprint
 
     same = ModelVersion.objects.filter(pruned_at=None, **asked).order_by("is_live", "pk").last()
-    if same and not params.get("force"):
+    erased_at = RetrainPlan.current().erased_at
+    if same and not params.get("force") and not (erased_at and erased_at > same.created_at):
         version, passed = same, False
     else:
         chosen = bool(params.get("recipe")) and not params.get("stopgap")
@@ -92,11 +91,4 @@ def _train(run: Run, version: ModelVersion, recipe: Recipe, data: TrainingData) 
     version.contributions, version.device = classifier.contributions, device_kind()
     version.on_dev = thresholds.histograms(data.dev, on_dev)
     version.gate = gate.judge(classifier, data.summary, data.dev, on_dev)
-    artifacts.save(classifier, version.path)
-    try:
-        if fast:
-            artifacts.save(fast, version.fast_path)
-        version.save()
-    except BaseException:
-        shutil.rmtree(version.path)
-        raise
+    folders.save(version, classifier, fast)

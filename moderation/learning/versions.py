@@ -1,9 +1,8 @@
 """The live version, loading its model, and pruning old ones."""
 
-import shutil
-from collections.abc import Callable
-from functools import cache, lru_cache
+from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 
 from django.db import transaction
 from django.utils import timezone
@@ -12,13 +11,18 @@ from django.utils.translation import gettext_noop
 
 from classifiers import artifacts
 from classifiers.classifier import Classifier
+from classifiers.recipes import FAST
 from moderation.accounts import audit
 from moderation.common.errors import NotReady, Refused
 from moderation.jobs import services as jobs
 from moderation.jobs.models import Job
+from moderation.learning import folders
 from moderation.learning.models import ModelVersion, RetrainPlan
 
 RESCORE = {"again": True}  # the parameters of a scoring job that also redoes recent posts
+
+_loading = Lock()
+_in_memory: dict[tuple[Path, bool], Classifier] = {}
 
 
 def live_version() -> ModelVersion | None:
@@ -42,17 +46,24 @@ def version_numbered(number: int | None) -> ModelVersion:
 
 def classifier_of(version: ModelVersion) -> Classifier:
     require_files(version)
-    return _loader(version.path)(version.path)
+    return _loaded(version, fast=False)
 
 
 def fast_classifier_of(version: ModelVersion) -> Classifier:
-    return _loader(version.path)(version.fast_path)
+    return _loaded(version, fast=True)
 
 
-@lru_cache(maxsize=1)
-def _loader(version_folder: Path) -> Callable[[Path], Classifier]:
+def _loaded(version: ModelVersion, *, fast: bool) -> Classifier:
     """Only one version's models stay in memory."""
-    return cache(artifacts.load)
+    key = (version.path, fast and version.recipe != FAST)
+    with _loading:
+        if key not in _in_memory:
+            for other in [each for each in _in_memory if each[0] != version.path]:
+                del _in_memory[other]
+            _in_memory[key] = artifacts.load(folders.fetched(version, fast=fast))
+            for pruned in ModelVersion.objects.exclude(pruned_at=None).only("folder"):
+                folders.forget(pruned)
+        return _in_memory[key]
 
 
 def require_files(version: ModelVersion) -> None:
@@ -68,8 +79,8 @@ def _lock() -> None:
 def promote(*, version: ModelVersion) -> None:
     """Make a version live. Workers pick it up with their next batch."""
     require_files(version)
-    for folder in {version.path, version.fast_path}:
-        artifacts.check(folder)
+    for fast in (False, True):
+        folders.fetched(version, fast=fast)
     with transaction.atomic():
         _lock()
         require_files(ModelVersion.objects.only("pruned_at").get(pk=version.pk))
@@ -100,5 +111,6 @@ def prune() -> None:
         kept += [previous.pk] if (previous := previous_version()) else []
         old = whole.filter(is_live=False).exclude(pk__in=kept).exclude(gate={})
         old.update(pruned_at=timezone.now())
-    for version in ModelVersion.objects.exclude(pruned_at=None).only("folder"):
-        shutil.rmtree(version.path, ignore_errors=True)  # what stays is tried again next time
+    for version in ModelVersion.objects.exclude(pruned_at=None).order_by("-pruned_at")[:20]:
+        with suppress(OSError):  # what stays is tried again next time
+            folders.delete(version)

@@ -58,11 +58,11 @@ def submit(*, source: Source, posts: Sequence[Incoming]) -> list[Reply]:
     post_ids = [arrival.post_id for arrival in arrivals]
     unscored = Post.objects.filter(pk__in=post_ids, prediction=None)
     batch = list(unscored.values_list("pk", "text", "source"))
-    is_final = version is not None and version.recipe == FAST
     provisional = {}
-    if batch and version and is_final:
-        scoring.score(version, batch)
-    elif batch:
+    is_final = bool(
+        version and version.recipe == FAST and (not batch or scoring.score(version, batch))
+    )
+    if batch and not is_final:
         provisional = _answer_for_now(version, source, {pk: text for pk, text, _source in batch})
     if version and any(
         a.outcome == "edited" or (a.outcome == "added" and not is_final) for a in arrivals
@@ -72,7 +72,8 @@ def submit(*, source: Source, posts: Sequence[Incoming]) -> list[Reply]:
     stored = Post.objects.select_related("source", "prediction__version").in_bulk(post_ids)
     replies = []
     for arrival in arrivals:
-        post = stored[arrival.post_id]
+        if not (post := stored.get(arrival.post_id)):
+            raise Refused("A post was erased while it was submitted.")
         if prediction := getattr(post, "prediction", None):
             replies.append(Reply(post, arrival.outcome, prediction.version, True, vars(prediction)))
         else:

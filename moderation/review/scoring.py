@@ -1,5 +1,6 @@
 """Scores posts with the live model, and routes the flagged ones to moderators."""
 
+import time
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
@@ -10,7 +11,8 @@ from django.utils.translation import gettext_noop
 
 from moderation.common.batches import BATCH
 from moderation.jobs import services as jobs
-from moderation.jobs.models import Job
+from moderation.jobs import workers
+from moderation.jobs.models import Job, Queue
 from moderation.jobs.runner import Result, Run
 from moderation.learning import evaluation, predictions
 from moderation.learning.models import ModelVersion
@@ -20,7 +22,9 @@ from moderation.posts.models import Post
 from moderation.review import policy, queue, routing
 
 RECENT = timedelta(days=30)
-_RETRY_AFTER = timedelta(minutes=2)
+_RETRY_AFTER = timedelta(seconds=30)
+# A new post waits for the batch before it, so a slow model gets small ones.
+_BATCH_SECONDS, _FIRST_BATCH, _LEAST_BATCH = 1, 128, 16
 
 
 def _fresh() -> QuerySet[Post]:
@@ -34,8 +38,26 @@ def _stale(since: datetime) -> QuerySet[Post]:
     return undecided.filter(prediction__scored_at__lt=since).order_by("-pk")
 
 
-def _batch(posts: QuerySet[Post]) -> list[predictions.Unscored]:
-    return list(posts.values_list("pk", "text", "source")[:BATCH])
+def _batch(posts: QuerySet[Post], size: int) -> list[predictions.Unscored]:
+    return list(posts.values_list("pk", "text", "source")[:size])
+
+
+@transaction.atomic
+def _claim(run: Run, size: int) -> list[predictions.Unscored]:
+    """New posts that no other running job has. A claim ends with its job."""
+    running = Job.objects.filter(kind=Job.Kind.SCORE, state=Job.State.RUNNING).order_by("pk")
+    posts = _fresh()
+    for pk, claimed in running.select_for_update(no_key=True).values_list("pk", "claimed"):
+        posts = posts.exclude(pk__range=claimed) if claimed and pk != run.job.pk else posts
+    batch = _batch(posts, size)
+    run.row.update(claimed=[batch[0][0], batch[-1][0]] if batch else [])
+    return batch
+
+
+def _call_for_help(run: Run) -> None:
+    active = Job.objects.active().filter(kind=Job.Kind.SCORE).count()
+    if not run.job.attached and workers.alive().filter(queue=Queue.SCORING).count() > active:
+        jobs.enqueue(Job.Kind.SCORE)
 
 
 def score(version: ModelVersion, batch: Sequence[predictions.Unscored]) -> int:
@@ -44,6 +66,8 @@ def score(version: ModelVersion, batch: Sequence[predictions.Unscored]) -> int:
     records = predictions.predict(version, batch, terms.thresholds_by_source())
     with transaction.atomic():
         leases.lock(*records)
+        if not ModelVersion.objects.filter(pk=version.pk, is_live=True).exists():
+            return 0  # its scores would replace those of the version that has replaced it
         # A post may have been erased while the model ran.
         kept = list(Post.objects.filter(pk__in=records).values_list("pk", flat=True))
         first = predictions.store(version=version, records={pk: records[pk] for pk in kept})
@@ -56,15 +80,23 @@ def score_backlog(run: Run) -> Result:
     # A waiting job serves later requests too, so what counts is when it started.
     stale = _stale(run.job.started_at or timezone.now())
     stale = left = stale if run.job.params == RESCORE else stale.none()
-    total, done = _fresh().count() + stale.count(), 0
+    total, done, size = _fresh().count() + stale.count(), 0, _FIRST_BATCH
     while version := live_version():
-        if not (batch := _batch(_fresh())):
-            if not (batch := _batch(left)):
-                evaluation.refresh(version)
-                break
+        if batch := _claim(run, size):
+            if len(batch) == size:
+                _call_for_help(run)
+        elif batch := _batch(left, size):
             left = stale.filter(pk__lt=batch[-1][0])
+        else:
+            evaluation.refresh(version)
+            break
         run.report(gettext_noop("Scoring posts"), done / max(total, done + len(batch)))
+        started = time.monotonic()
         done += score(version, batch)
+        fitting = len(batch) * _BATCH_SECONDS / (time.monotonic() - started)
+        size = (
+            max(min(round(fitting), 4 * size, BATCH), _LEAST_BATCH) if len(batch) == size else size
+        )
         run.make_way()
     return {"scored": done}
 

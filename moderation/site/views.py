@@ -1,19 +1,23 @@
 from typing import Any
 
-from django.db import connection
+from django.conf import settings
+from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from moderation.accounts.access import Can, Request, allow
 from moderation.annotation import batches, streams
 from moderation.exchange import corpora
+from moderation.jobs import workers
 from moderation.jobs.models import Job
 from moderation.labels.models import Dispute, Label
 from moderation.learning import evaluation
 from moderation.learning.versions import live_version
 from moderation.posts.models import Post, Source
 from moderation.review import queue
+from moderation.site import health
 
 
 @allow(Can.BROWSE)
@@ -46,9 +50,24 @@ def status(request: Request) -> HttpResponse:
     return render(request, "site/status.html")
 
 
+@allow(Can.ADMINISTER)
+@require_safe
+def system(request: Request) -> HttpResponse:
+    parts = [
+        (_("Database"), connection.display_name),
+        (_("Broker"), "SQLite" if settings.BROKER_FILE else "Redis"),
+        (_("Storage"), settings.SHARED_STORAGE or settings.HOME),
+    ]
+    context = {"workers": workers.alive(), "gauges": health.gauges(), "parts": parts}
+    return render(request, "site/system.html", context)
+
+
 @allow(Can.VISIT)
 @require_safe
 def healthz(request: HttpRequest) -> HttpResponse:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1")
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error:
+        return HttpResponse("no database", content_type="text/plain", status=503)
     return HttpResponse("ok", content_type="text/plain")

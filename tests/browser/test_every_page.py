@@ -23,7 +23,7 @@ PAGES = """
 /model/1/thresholds/offensive/ /evaluations/1/ /evaluations/1/1/1/ /dashboard/ /transparency/ /log/
 /policy/ /rules/ /sources/ /sources/2/ /sources/import/ /jobs/ /jobs/1/ /people/ /people/1/
 /try/ /keys/ /webhooks/ /webhooks/1/ /api/docs/ /sources/import/{preview}/
-/comfort/ /password/ /sign-in/ /missing/
+/privacy/ /system/ /comfort/ /password/ /sign-in/ /missing/
 """
 
 

@@ -1,8 +1,10 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from sklearn.metrics import roc_auc_score
 
 from classifiers.data import Dataset, Task
@@ -99,3 +101,22 @@ def test_needs_no_web_stack():
         "print({'django', 'celery', 'moderation', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("error", [MemoryError, torch.OutOfMemoryError])
+def test_a_batch_is_halved_when_memory_runs_out(dataset, error):
+    classifier, sizes = train(dataset), []
+    [(name, (kind, model))] = classifier.members.items()
+
+    class Cramped:
+        shares = model.shares
+
+        def raw_scores(self, texts):
+            sizes.append(len(texts))
+            if len(texts) > 100:
+                raise error
+            return model.raw_scores(texts)
+
+    cramped = replace(classifier, members={name: (kind, Cramped())})
+    assert cramped.predict(dataset.texts).records() == classifier.predict(dataset.texts).records()
+    assert sum(size > 100 for size in sizes) == 3

@@ -1,6 +1,5 @@
 """Many people at once, through a real server, as the desks' script drives it."""
 
-import json
 import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -27,11 +26,6 @@ def server(stack):
     with stack.serve("--sample") as server:
         yield server
         assert "Traceback" not in server.output
-
-
-def ask(home, expression):
-    code = f"import json; print(json.dumps(list({expression})))"
-    return json.loads(home.run("shell", "--verbosity=0", "--command", code))
 
 
 def add_posts(home, count):
@@ -66,13 +60,13 @@ def at_once(server, count, path, field, **answer):
 
 def test_eight_moderators_decide_each_of_2000_posts_once(stack, server):
     add_posts(stack, 2000)
-    wait_for(lambda: not ask(stack, "Post.objects.filter(awaits_scoring=True).values_list('pk')"))
-    queued = ask(stack, "QueueItem.objects.filter(post__source=2).values_list('pk', flat=True)")
+    wait_for(lambda: not stack.ask("Post.objects.filter(awaits_scoring=True).values_list('pk')"))
+    queued = stack.ask("QueueItem.objects.filter(post__source=2).values_list('pk', flat=True)")
     assert len(queued) == 2000
     given = at_once(server, 8, "/review/?source=2", "shown", choice="offensive")
-    decided = ask(stack, "Decision.objects.values_list('post', flat=True)")
+    decided = stack.ask("Decision.objects.values_list('post', flat=True)")
     assert sorted(decided) == sorted(queued) and min(given) > 100
-    assert [sum(given)] == ask(stack, "[Decision.objects.filter(lead=None).count()]")
+    assert [sum(given)] == stack.ask("[Decision.objects.filter(lead=None).count()]")
 
 
 def test_six_annotators_give_each_post_three_labels_from_three_people(stack, server):
@@ -80,6 +74,6 @@ def test_six_annotators_give_each_post_three_labels_from_three_people(stack, ser
     options = ["--overlap=3", "--picking=random", "--source=crowd", "--tasks=offensive"]
     stack.run("add_batch", "crowd", *options, "--people", *(f"p{n}" for n in range(6)))
     given = at_once(server, 6, "/label/batch/1/", "post", **{"task-offensive": "yes"})
-    labels = ask(stack, "Annotation.objects.filter(basis='annotator').values_list('post', 'user')")
+    labels = stack.ask("Annotation.objects.filter(basis='annotator').values_list('post', 'user')")
     assert sum(given) == len(labels) == len(set(map(tuple, labels))) == 450
     assert set(Counter(post for post, _user in labels).values()) == {3}

@@ -4,13 +4,14 @@ import sys
 
 import pytest
 
-from tests import servers
-from tests.support import ROOT
+from benchmarks import servers
+from tests.support import ROOT, require
 
 
 @pytest.mark.slow
 def test_the_apps_tests_pass_on_postgresql():
-    with servers.postgresql() as url:
-        environment = os.environ | {"GHIRBAL_TEST_DATABASE_URL": url}
+    require("initdb", path=servers.SEARCHED)
+    with servers.postgresql() as database:
+        environment = os.environ | {"GHIRBAL_TEST_DATABASE_URL": database.url}
         command = [sys.executable, "-m", "pytest", "-q", "tests/moderation"]
         assert subprocess.run(command, cwd=ROOT, env=environment).returncode == 0

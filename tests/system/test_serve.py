@@ -5,14 +5,13 @@ import signal
 import socket
 import sqlite3
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import psutil
 import pytest
 
 from benchmarks.harness import Visitor, wait_for
-from tests.support import PASSWORD, SAMPLE
+from tests.support import SAMPLE
 
 
 def query(home, sql):
@@ -54,24 +53,6 @@ def test_a_first_start_prints_a_sign_in_once_and_ctrl_c_stops_everything(home):
     with home.serve("--sample") as server:
         assert "Password" not in server.output
         assert "Version 2" not in Visitor(server, "admin", password).get("/model/")
-
-
-def test_moderators_at_once_decide_each_post_once(home):
-    with home.serve("--sample") as server:
-
-        def shift(name):
-            home.run("add_user", name, "--role", "moderator", "--password-stdin", stdin=PASSWORD)
-            visitor = Visitor(server, name, PASSWORD)
-            desk = visitor.get("/review/")
-            while "data-post" in desk:
-                desk = visitor.decide(desk, "offensive")
-                assert "in the meantime" not in desk
-
-        with ThreadPoolExecutor(4) as pool:
-            list(pool.map(shift, "abcd"))
-    [(flagged,)] = query(home, "SELECT COUNT(*) FROM learning_prediction WHERE flagged")
-    decided = query(home, "SELECT COUNT(*), COUNT(DISTINCT post_id) FROM review_decision")
-    assert decided == [(flagged, flagged)]
 
 
 def test_a_busy_port_is_explained(home):

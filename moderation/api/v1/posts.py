@@ -16,12 +16,12 @@ from classifiers.recipes import FAST
 from moderation.api.base import Scope
 from moderation.api.fields import Several, Strict, Text, optional, valid
 from moderation.common.downloads import download
-from moderation.exchange import exporting
+from moderation.exchange import erasure, exporting
 from moderation.learning import predictions
 from moderation.learning.models import ModelVersion, Prediction
 from moderation.learning.versions import require_live_version
 from moderation.posts.models import Outcome, Post, Split
-from moderation.posts.services import MAX_ID, MAX_NAME, Incoming
+from moderation.posts.services import MAX_ID, MAX_NAME, Incoming, source_named
 from moderation.review import intake
 from moderation.review.filters import matching
 from moderation.review.models import QueueItem
@@ -244,3 +244,25 @@ class Export(generics.GenericAPIView[Post]):
         """Every matching post as a file, with labels, scores and decisions."""
         name = f"posts.{extension}"
         return download(name, exporting.export(self.filter_queryset(self.get_queryset()), name))
+
+
+class ErasureIn(Strict):
+    source = Text(MAX_NAME, trim_whitespace=True)  # type: ignore[assignment]
+    external_id = optional(MAX_ID)
+    author = optional(help_text="In place of external_id: every post of theirs.")
+
+
+class Erased(serializers.Serializer[Any]):
+    erased = serializers.IntegerField(help_text="Each revision counts.")
+
+
+class Erase(APIView):
+    writes = Scope.ERASE
+
+    @extend_schema(request=ErasureIn, responses=Erased)
+    def post(self, request: Request) -> Response:
+        """Erase a post, or all of an author's, with their labels and decisions."""
+        asked = valid(ErasureIn, request)
+        return Response(
+            {"erased": erasure.erase_on_request(source_named(asked.pop("source")), **asked)}
+        )

@@ -36,7 +36,9 @@ _SECTIONS: list[tuple[Any, dict[str, Any]]] = [
             "people": _("People"),
             "keys": _("Keys"),
             "webhooks": _("Webhooks"),
+            "privacy": _("Privacy"),
             "jobs": _("Jobs"),
+            "system": _("Status"),
         },
     ),
 ]

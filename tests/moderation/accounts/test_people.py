@@ -1,6 +1,7 @@
 import pytest
 from django.contrib.auth import authenticate
 from django.core.management import CommandError
+from django.test import RequestFactory
 
 from moderation.accounts.models import User
 from moderation.accounts.services import create_first_admin, create_user
@@ -11,7 +12,10 @@ from tests.support import PASSWORD
 def test_an_admin_adds_a_person_with_two_roles(signed_in, admin):
     form = {"username": "مراجعة", "password": PASSWORD, "roles": ["moderator", "annotator"]}
     signed_in(admin).post("/people/", form)
-    assert authenticate(username="مراجعة", password=PASSWORD).roles == ["moderator", "annotator"]
+    assert authenticate(RequestFactory().post("/"), username="مراجعة", password=PASSWORD).roles == [
+        "moderator",
+        "annotator",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -45,18 +49,23 @@ def test_deactivating_ends_a_sign_in(signed_in, admin, moderator):
 def test_an_admin_may_reset_a_password(signed_in, admin, moderator, typed, works):
     form = {"roles": "moderator", "is_active": "on", "password": typed}
     signed_in(admin).post(f"/people/{moderator.pk}/", form)
-    assert authenticate(username="Moderator", password=works) == moderator
+    assert (
+        authenticate(RequestFactory().post("/"), username="Moderator", password=works) == moderator
+    )
 
 
 def test_the_first_admin_is_made_once_and_takes_no_one_elses_name():
     create_user(username="admin", roles=["moderator"], password=PASSWORD)
     user, password = create_first_admin()
-    assert authenticate(username="admin2", password=password) == user
+    assert authenticate(RequestFactory().post("/"), username="admin2", password=password) == user
     assert create_first_admin() is None
 
 
 def test_add_user_prints_a_working_password():
     password = command("add_user", "lead", "--role", "admin", "--role", "moderator").strip()
-    assert authenticate(username="lead", password=password).roles == ["admin", "moderator"]
+    assert authenticate(RequestFactory().post("/"), username="lead", password=password).roles == [
+        "admin",
+        "moderator",
+    ]
     with pytest.raises(CommandError, match="already"):
         command("add_user", "lead", "--role", "admin")

@@ -201,13 +201,13 @@ def test_an_admins_task_is_trained_scored_and_routed(signed_in, admin, version):
     form = {"names_en": "Text", "names_ar": "الموضوع", "classes": "Sport | رياضة\nطبخ|Food\n"}
     client.post("/tasks/", form)
     assert "is in use" in client.post("/tasks/", form).text
-    assert Task.objects.get(key="text_3").spec.classes == ("sport", "food")
+    assert Task.objects.get(key="text_2").spec.classes == ("sport", "food")
     for number in range(40):
         word, value = [("مباراة الفريق", "sport"), ("طبخة الأرز", "food")][number % 2]
         split = "test" if number < 4 else "train"
-        post = add_post(f"{word} {number + 100}", split=split, labels={"text_3": value})
-        add_gold(source=post.source, labels={post.pk: {"text_3": value}} if number < 4 else {})
+        post = add_post(f"{word} {number + 100}", split=split, labels={"text_2": value})
+        add_gold(source=post.source, labels={post.pk: {"text_2": value}} if number < 4 else {})
     retrain()
-    assert 'value="text_3:sport"' in client.get("/policy/").text
+    assert 'value="text_2:sport"' in client.get("/policy/").text
     gold = GoldSet.objects.get(name="feed")
     assert gold.evaluation_set.get().report["confusion"] == [[2, 0], [0, 2]]

@@ -128,7 +128,7 @@ def test_the_desk_marks_the_words_and_queues_what_it_cannot_judge(first, signed_
     client = signed_in(moderator)
     page = client.get(f"/posts/{insult.pk}/").text
     assert "<mark>غ.ب.ي</mark>" in page and "<b>أنت" not in page
-    assert QueueItem.objects.get(post=latin).priority == 0
+    assert QueueItem.objects.get(post=latin).causes == {"unjudged": True}
     assert "cannot judge this post" in client.get(f"/review/{latin.pk}/").text
     for asked, listed in (("cannot_judge", True), ("no", False)):
         rows = client.get("/posts/", {"flagged": asked}).context["rows"]

@@ -3,6 +3,8 @@ from collections import Counter
 import pytest
 
 from moderation.common.errors import Refused
+from moderation.jobs import services as jobs
+from moderation.jobs.models import Job
 from moderation.posts.models import Post, Source
 from moderation.posts.services import Incoming, receive, update_source
 from tests.moderation.helpers import add_post, labels_of
@@ -22,11 +24,11 @@ def test_an_edit_is_a_revision_and_labels_stay_with_the_old_text():
     assert (old.is_current, labels_of(old)) == (False, {"offensive": "yes"})
 
 
-def test_an_earlier_or_respaced_text_adds_nothing():
-    first = add_post("يا غبي", id="1")
-    add_post("يا صديقي", id="1")
-    assert add_post(" يا\xa0غبي ", id="1") == first
-    assert Post.objects.count() == 2
+def test_a_files_earlier_or_respaced_text_adds_nothing():
+    first, _edit = add_post("يا غبي", id="1"), add_post("يا صديقي", id="1")
+    job = jobs.create(Job.Kind.IMPORT)
+    [again] = receive(source=first.source, posts=[Incoming(" يا\xa0غبي ", "1")], job=job)
+    assert (again.post_id, Post.objects.count()) == (first.pk, 2)
 
 
 def test_about_one_post_in_ten_goes_to_dev_and_one_to_test():

@@ -22,7 +22,9 @@ WHO = {
     "people person jobs job cancel_job retrain recipes promote schedule measure": {"admin"},
     "set_threshold policy rules rule tasks task labellers set_aside": {"admin"},
     "batches new_batch batch close_batch make_gold": {"admin"},
-    "import_preview rejected undo_import export keys revoke_key webhooks webhook": {"admin"},
+    "import_preview rejected undo_import export privacy system keys revoke_key webhooks webhook": {
+        "admin"
+    },
     "sources source import add_corpus starter remove_sample": {"admin"},
 }
 # For each scope but admin, what it opens. A view that reads and writes is listed with its method.
@@ -30,7 +32,8 @@ SCOPES = {
     "score": "score moderations analyze",
     "submit": "post:posts manyposts post:reports post:appeals post:labels suggestscore",
     "posts": "get:posts onepost export get:reports decisions get:appeals get:labels transparency",
-    "read": "rules get:tasks get:retrains models onemodel evaluations jobs onejob",
+    "erase": "erase",
+    "read": "metrics rules get:tasks get:retrains models onemodel evaluations jobs onejob",
 }
 ALLOWED = {name: roles for names, roles in WHO.items() for name in names.split()}
 

@@ -16,7 +16,7 @@ SECTIONS = """
 / /review/ /review/escalated/ /review/appeals/ /label/ /label/mine/ /adjudicate/ /batches/
 /batches/new/ /labellers/ /tasks/ /posts/ /model/ /model/recipes/ /sources/ /dashboard/
 /transparency/ /log/ /policy/ /rules/ /jobs/ /people/ /comfort/ /try/ /keys/ /webhooks/
-/api/docs/
+/api/docs/ /privacy/ /system/
 """.split()  # noqa: SIM905
 
 

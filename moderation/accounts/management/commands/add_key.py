@@ -16,10 +16,10 @@ class Command(commands.Command):
             action="append",
             default=[],
             choices=ApiKey.Scope.values,
-            help="may be repeated; all but admin by default",
+            help="may be repeated; all but erase and admin by default",
         )
         parser.add_argument("--per-minute", type=int, default=ApiKey.USUAL_RATE, metavar="REQUESTS")
 
     def handle(self, *, name: str, scope: list[str], **options: Any) -> None:
-        scopes = scope or [each for each in ApiKey.Scope.values if each != ApiKey.Scope.ADMIN]
+        scopes = scope or [each for each in ApiKey.Scope.values if each not in ("erase", "admin")]
         self.stdout.write(create_key(name=name, scopes=scopes, per_minute=options["per_minute"]))

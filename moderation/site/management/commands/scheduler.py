@@ -2,7 +2,7 @@ from threading import Thread
 from typing import Any
 
 from moderation.common import commands
-from moderation.jobs import broker, sender
+from moderation.jobs import broker, sender, workers
 from moderation.site.celery import app
 
 
@@ -13,4 +13,5 @@ class Command(commands.Command):
         Thread(target=sender.run, daemon=True).start()
         broker.prepare()
         # In memory: the schedule holds only short intervals, and the default one is a pickle.
-        app.Beat(scheduler="celery.beat:Scheduler", loglevel="WARNING", quiet=True).run()
+        with workers.present(workers.SCHEDULER):
+            app.Beat(scheduler="celery.beat:Scheduler", loglevel="WARNING", quiet=True).run()

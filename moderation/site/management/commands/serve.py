@@ -54,8 +54,7 @@ class Command(commands.Command):
             supervisor.stop()
             # Otherwise the next command would leave its scoring to a worker that is gone.
             for command, pid in supervisor.pids().items():
-                if command[0] == "worker":
-                    workers.forget(command[1], pid)
+                workers.forget(command[-1], pid)
         self.note("Ghirbal has stopped.")
 
     def _start(self, supervisor: Supervisor, host: str, port: int) -> None:

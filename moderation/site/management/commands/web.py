@@ -31,12 +31,13 @@ class Command(commands.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--bind", default="127.0.0.1:8000")
+        parser.add_argument("--workers", type=int, default=2, help="processes; one a core")
 
     def handle(self, *, bind: str, **options: Any) -> None:
         connections.close_all()  # a connection must not cross a fork
         Server(
             bind=bind,
-            workers=2,
+            workers=max(options["workers"], 1),
             threads=4,
             preload_app=True,
             graceful_timeout=2,
