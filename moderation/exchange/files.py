@@ -119,8 +119,9 @@ def _check_extent(file: File, archive: ZipFile) -> None:
         sheet = _member(archive, part)
         if "worksheets/" in part.filename and (tail := _PLACE.findall(sheet[-_SAMPLE * 10 :])):
             rows = max(int(row) for _column, row in tail)
-            wide = (len(each) for each in re.findall(rb""" r=["']([A-Z]{2,3})\d""", sheet))
-            if rows * {1: 1, 2: 100, 3: 16_384}[max(wide, default=1)] > MAX_CELLS:
+            wide = {found[1] for found in re.finditer(rb""" r=["']([A-Z]{2,3})\d""", sheet)}
+            numbers = (sum((c - 64) * 26**n for n, c in enumerate(own[::-1])) for own in wide)
+            if rows * max(numbers, default=1) > MAX_CELLS:
                 raise file.refuse(_too_wide())
 
 

@@ -9,10 +9,14 @@ from tests.moderation.helpers import command
 from tests.support import PASSWORD
 
 
+def sign_in(**given):
+    return authenticate(RequestFactory().post("/"), **given)
+
+
 def test_an_admin_adds_a_person_with_two_roles(signed_in, admin):
     form = {"username": "مراجعة", "password": PASSWORD, "roles": ["moderator", "annotator"]}
     signed_in(admin).post("/people/", form)
-    assert authenticate(RequestFactory().post("/"), username="مراجعة", password=PASSWORD).roles == [
+    assert sign_in(username="مراجعة", password=PASSWORD).roles == [
         "moderator",
         "annotator",
     ]
@@ -49,21 +53,19 @@ def test_deactivating_ends_a_sign_in(signed_in, admin, moderator):
 def test_an_admin_may_reset_a_password(signed_in, admin, moderator, typed, works):
     form = {"roles": "moderator", "is_active": "on", "password": typed}
     signed_in(admin).post(f"/people/{moderator.pk}/", form)
-    assert (
-        authenticate(RequestFactory().post("/"), username="Moderator", password=works) == moderator
-    )
+    assert sign_in(username="Moderator", password=works) == moderator
 
 
 def test_the_first_admin_is_made_once_and_takes_no_one_elses_name():
     create_user(username="admin", roles=["moderator"], password=PASSWORD)
     user, password = create_first_admin()
-    assert authenticate(RequestFactory().post("/"), username="admin2", password=password) == user
+    assert sign_in(username="admin2", password=password) == user
     assert create_first_admin() is None
 
 
 def test_add_user_prints_a_working_password():
     password = command("add_user", "lead", "--role", "admin", "--role", "moderator").strip()
-    assert authenticate(RequestFactory().post("/"), username="lead", password=password).roles == [
+    assert sign_in(username="lead", password=password).roles == [
         "admin",
         "moderator",
     ]
