@@ -30,7 +30,10 @@ for start in range(0, len(ids), 500):
 
 def tweets(corpora: Path, count: int, seed: int = 0) -> list[str]:
     """Distinct real tweets. Past their number, the first half of one and the rest of another."""
-    real, chance = sorted({text.strip() for text in unlabelled_texts(corpora)} - {""}), random.Random(seed)
+    real, chance = (
+        sorted({text.strip() for text in unlabelled_texts(corpora)} - {""}),
+        random.Random(seed),
+    )
     chance.shuffle(real)
     found, split = dict.fromkeys(real), [text.split() for text in real]
     while len(found) < count:
@@ -63,7 +66,13 @@ def cost(home: Home, *arguments: str | Path) -> Cost:
     spawn = "import os, subprocess, sys; p = subprocess.Popen(sys.argv[1:], stdout=-3, stderr=-3)"
     report = "_, status, usage = os.wait4(p.pid, 0); print(usage.ru_maxrss); sys.exit(bool(status))"
     start = time.perf_counter()
-    command = [home.program.with_name("python"), "-c", f"{spawn}; {report}", home.program, *arguments]
+    command = [
+        home.program.with_name("python"),
+        "-c",
+        f"{spawn}; {report}",
+        home.program,
+        *arguments,
+    ]
     peak = subprocess.check_output(list(map(os.fspath, command)), env=home.environment)
     return Cost(time.perf_counter() - start, int(peak) / 2**20)
 

@@ -12,4 +12,5 @@ atexit.register(shutil.rmtree, os.environ["GHIRBAL_HOME"], ignore_errors=True)
 
 from moderation.site.settings import *  # noqa: E402, F403
 
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.dummy.DummyCache"}}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from classifiers.data import NO, YES
 from moderation.accounts.models import User
 from moderation.annotation.models import Answer, Item
+from moderation.common.remembering import remembered
 from moderation.labels.models import GoldLabel, Label, Task
 from moderation.posts import leases
 from moderation.posts.models import Picked, Post, Source
@@ -53,11 +54,14 @@ def line(name: str, user: User) -> leases.Line[Post]:
     return leases.Line(shuffled, user, f"{PURPOSE}:{name}", prefer=Q(fingerprint__gte=start))
 
 
-def summary(user: User) -> dict[str, int]:
-    """Counts stop at `limit`, so that the page stays quick."""
+def _sizes() -> dict[str, int]:
     return {
         "disputed": disputed()[:_COUNT_LIMIT].count(),
         "unlabelled": unlabelled()[:_COUNT_LIMIT].count(),
-        "limit": _COUNT_LIMIT,
-        "mine": user.answers.values("post").distinct().count(),
     }
+
+
+def summary(user: User) -> dict[str, int]:
+    """Counts stop at `limit`, so that the page stays quick."""
+    mine = user.answers.values("post").distinct().count()
+    return {**remembered(_sizes), "limit": _COUNT_LIMIT, "mine": mine}

@@ -1,20 +1,26 @@
 """Bulk inserts for the hot paths, where `bulk_create` spends most of its time on model objects."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from django.db import connection, models
+from django.db.models.expressions import RawSQL
+
+from moderation.common.batches import batches
+
+_VARIABLES = 32_000  # in one statement of SQLite's
 
 
 def insert(
-    model: type[models.Model], rows: Sequence[Mapping[str, Any]], *, or_update: bool = False
+    model: type[models.Model], rows: Sequence[Mapping[str, Any]], *, or_update: Sequence[str] = ()
 ) -> None:
     """Call it in a transaction.
 
     The rows share their keys, which are column names; other columns take their defaults.
-    `or_update` overwrites the given columns of a row that has the same primary key.
+    `or_update` names unique columns: a row that has the same ones takes the other given values.
     """
     if not rows:
         return
@@ -29,15 +35,35 @@ def insert(
         else:
             default = field.get_default()
             columns.append([adapt(default) if adapt else default] * len(rows))
-    names = ", ".join(quote(field.attname) for field in fields)
-    sql = f"INSERT INTO {quote(meta.db_table)} ({names}) VALUES ({', '.join(['%s'] * len(fields))})"
+    table = f"{quote(meta.db_table)} ({', '.join(quote(field.attname) for field in fields)})"
+    upsert = ""
     if or_update:
         changes = [
-            f"{quote(name)} = excluded.{quote(name)}" for name in rows[0] if name != meta.pk.attname
+            f"{quote(name)} = excluded.{quote(name)}" for name in rows[0] if name not in or_update
         ]
-        sql += f" ON CONFLICT ({quote(meta.pk.attname)}) DO UPDATE SET {', '.join(changes)}"
+        upsert = (
+            f" ON CONFLICT ({', '.join(map(quote, or_update))}) DO UPDATE SET {', '.join(changes)}"
+        )
+    insert_values(table, list(zip(*columns, strict=True)), upsert)
+
+
+def insert_values(table: str, rows: Sequence[Sequence[Any]], upsert: str = "") -> None:
+    """`table` names its columns, and the values are as the database takes them."""
     with connection.cursor() as cursor:
-        cursor.executemany(sql, list(zip(*columns, strict=True)))
+        if connection.vendor == "sqlite":
+            # Many rows a statement, since the full-text index writes itself out after each.
+            marks = f"({','.join('?' * len(rows[0]))})"
+            for some in batches(rows, _VARIABLES // len(rows[0])):
+                sql = f"INSERT INTO {table} VALUES {','.join([marks] * len(some))}{upsert}"
+                with connection.wrap_database_errors:
+                    connection.connection.execute(sql, list(chain.from_iterable(some)))
+        elif upsert:
+            marks = ", ".join(["%s"] * len(rows[0]))
+            cursor.executemany(f"INSERT INTO {table} VALUES ({marks}){upsert}", rows)
+        else:
+            with connection.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
 
 
 def _adapter(field: "models.Field[Any, Any]") -> Callable[[Any], Any] | None:
@@ -46,3 +72,12 @@ def _adapter(field: "models.Field[Any, Any]") -> Callable[[Any], Any] | None:
     if isinstance(field, models.DateTimeField):
         return lru_cache(connection.ops.adapt_datetimefield_value)
     return None
+
+
+def among(values: Collection[int] | Collection[str]) -> RawSQL:
+    """For `__in`. The ORM spends longer on a list of a thousand than the database does."""
+    listed = list(values)
+    if connection.vendor == "sqlite":
+        return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(listed, ensure_ascii=False)])
+    kind = "text" if listed and isinstance(listed[0], str) else "bigint"
+    return RawSQL(f"SELECT unnest(%s::{kind}[])", [listed])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
+from moderation.common import bulk
 from moderation.common.batches import batches
 from moderation.exchange.files import File
 from moderation.exchange.reading import Entry
@@ -19,7 +20,9 @@ def refuse_reused_ids(file: File, entries: Sequence[Entry], source: Source) -> N
     matched, strangers, moved = 0, [], []
     for batch in batches(entries):
         stored = defaultdict(list)
-        posts = source.posts.filter(external_id__in=[entry.post.external_id for entry in batch])
+        posts = source.posts.filter(
+            external_id__in=bulk.among([entry.post.external_id for entry in batch])
+        )
         for external_id, text, split in posts.values_list("external_id", "text", "split"):
             stored[external_id].append((text, split))
         matched += len(stored)

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from moderation.accounts import audit
+from moderation.common import bulk
 from moderation.common.batches import BATCH
 from moderation.common.errors import Refused
 from moderation.common.sheets import csv_chunks
@@ -77,7 +78,7 @@ def _rows(posts: QuerySet[Post]) -> Rows:
     ordered, last = posts.order_by("pk").values_list(*columns), 0
     while batch := list(ordered.filter(pk__gt=last)[:BATCH]):
         labels: dict[int, dict[str, str]] = defaultdict(dict)
-        found = Label.objects.filter(post__in=[row[2] for row in batch])
+        found = Label.objects.filter(post__in=bulk.among([row[2] for row in batch]))
         for post_id, key, value in found.values_list("post", "task", "value"):
             labels[post_id][key] = value
         for binary, classes, *cells in batch:

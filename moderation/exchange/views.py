@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, Q
+from django.db.models import Count
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -12,6 +12,7 @@ from moderation.accounts.access import Can, Request, allow
 from moderation.common.downloads import download
 from moderation.common.forms import refusal_shown, refusal_shown_on
 from moderation.common.paging import page_of
+from moderation.common.remembering import remembered
 from moderation.exchange import corpus_import, exporting, importing, sample, undoing, uploads
 from moderation.exchange.corpora import CORPORA, STARTER
 from moderation.exchange.forms import ImportForm, SourceForm
@@ -20,16 +21,44 @@ from moderation.jobs import services as jobs
 from moderation.jobs.models import Job
 from moderation.labels.models import Label, Task
 from moderation.posts import services as posts
-from moderation.posts.models import Source, Split
+from moderation.posts.models import Post, Source, Split
 from moderation.review.filters import PostFilter
+
+
+def _sizes() -> dict[int, int]:
+    return dict(Post.objects.filter(is_current=True).values_list("source").annotate(Count("pk")))
+
+
+def _contents(source: int) -> list[tuple[str, list[int]]]:
+    """Its posts and each label, by split."""
+    sizes = dict(
+        Post.objects.filter(source=source, is_current=True)
+        .values_list("split")
+        .annotate(Count("pk"))
+    )
+    labels = Label.objects.filter(post__source=source, post__is_current=True)
+    found = labels.values_list("task", "value", "post__split").annotate(Count("pk"))
+    counts = {(key, value, split): n for key, value, split, n in found}
+    return [(_("Posts"), [sizes.get(split, 0) for split in Split.values])] + [
+        (
+            f"{task}: {task.class_name(value)}",
+            [counts.get((task.key, value, s), 0) for s in Split.values],
+        )
+        for task in Task.objects.all()
+        for value in reversed(task.spec.classes)
+    ]
 
 
 @allow(Can.ADMINISTER)
 @require_safe
 def source_list(request: Request) -> HttpResponse:
-    sources = Source.objects.annotate(total=Count("posts", filter=Q(posts__is_current=True)))
+    sources, sizes = Source.objects.all(), remembered(_sizes)
     added = set(sources.filter(kind=Source.Kind.CORPUS).values_list("name", flat=True))
-    context = {"sources": sources.order_by("name"), "corpora": CORPORA.values(), "added": added}
+    context = {
+        "sources": [(each, sizes.get(each.pk, 0)) for each in sources.order_by("name")],
+        "corpora": CORPORA.values(),
+        "added": added,
+    }
     return render(request, "exchange/sources.html", context)
 
 
@@ -43,18 +72,7 @@ def source_detail(request: Request, pk: int) -> HttpResponse:
             jobs.enqueue(Job.Kind.SCORE)
             messages.success(request, _("Saved."))
             return redirect("source", pk)
-    sizes = dict(source.posts.filter(is_current=True).values_list("split").annotate(Count("pk")))
-    labels = Label.objects.filter(post__source=source, post__is_current=True)
-    found = labels.values_list("task", "value", "post__split").annotate(Count("pk"))
-    counts = {(key, value, split): n for key, value, split, n in found}
-    rows = [(_("Posts"), [sizes.get(split, 0) for split in Split.values])] + [
-        (
-            f"{task}: {task.class_name(value)}",
-            [counts.get((task.key, value, s), 0) for s in Split.values],
-        )
-        for task in Task.objects.all()
-        for value in reversed(task.spec.classes)
-    ]
+    rows = remembered(_contents, pk)
     context = {
         "source": source,
         "form": form,

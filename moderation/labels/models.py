@@ -114,6 +114,7 @@ class Label(Valued):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["post", "task"], name="one_label")]
+        indexes = [models.Index(fields=["task", "value", "post"], name="labels_by_value")]
 
 
 class Dispute(models.Model):

@@ -83,13 +83,13 @@ def is_disputed(
 
 def refresh(post_ids: Collection[int]) -> None:
     """Derive these posts' labels again. Call it in the transaction that annotated them."""
-    standing = Annotation.objects.counted().filter(post__in=post_ids)
+    standing = Annotation.objects.counted().filter(post__in=bulk.among(post_ids))
     answers = defaultdict(list)
     for post_id, *fields in standing.order_by("pk").values_list("post", *Answer._fields):
         answers[post_id].append(Answer._make(fields))
     tasks = list(Task.objects.all())
-    Label.objects.filter(post__in=post_ids).delete()
-    Dispute.objects.filter(post__in=post_ids).delete()
+    Label.objects.filter(post__in=bulk.among(post_ids)).delete()
+    Dispute.objects.filter(post__in=bulk.among(post_ids)).delete()
     resolved = {post_id: resolve(given, tasks) for post_id, given in answers.items()}
     rows = [
         {"post_id": post_id, "task_id": key, **label._asdict()}

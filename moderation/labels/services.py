@@ -87,7 +87,9 @@ def import_labels(
     *, labels: Mapping[int, Answers], job: Job | None = None, picked: Picked = Picked.IMPORTED
 ) -> int:
     """Record one batch of labels, by post. Returns how many were new or changed."""
-    earlier = Annotation.objects.standing().filter(post__in=labels, basis=Basis.IMPORTED)
+    earlier = Annotation.objects.standing().filter(
+        post__in=bulk.among(labels), basis=Basis.IMPORTED
+    )
     recorded = earlier.order_by("pk").values_list("post", "task", "value")
     latest = {(post, key): value for post, key, value in recorded}
     origin = {
@@ -126,21 +128,20 @@ def new_gold_set(name: str, **fields: Any) -> GoldSet:
 @transaction.atomic
 def put_gold(*, gold_set: GoldSet, labels: Mapping[int, Answers]) -> bool:
     """Corrections stand. Returns whether anything changed."""
-    held = set(gold_set.labels.filter(post__in=labels).values_list("post", "task", "value"))
-    corrected = set(gold_set.corrections.filter(post__in=labels).values_list("post", "task"))
+    held = set(
+        gold_set.labels.filter(post__in=bulk.among(labels)).values_list("post", "task", "value")
+    )
+    corrected = set(
+        gold_set.corrections.filter(post__in=bulk.among(labels)).values_list("post", "task")
+    )
     rows = [
-        GoldLabel(gold_set=gold_set, post_id=post_id, task_id=key, value=value)
+        {"gold_set_id": gold_set.pk, "post_id": post_id, "task_id": key, "value": value}
         for post_id, answers in labels.items()
         for key, value in answers.items()
         if (post_id, key, value) not in held and (post_id, key) not in corrected
     ]
     if rows:
-        GoldLabel.objects.bulk_create(
-            rows,
-            update_conflicts=True,
-            unique_fields=["gold_set", "post", "task"],
-            update_fields=["value"],
-        )
+        bulk.insert(GoldLabel, rows, or_update=["gold_set_id", "post_id", "task_id"])
         GoldSet.objects.filter(pk=gold_set.pk).update(revision=F("revision") + 1)
     return bool(rows)
 

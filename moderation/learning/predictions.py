@@ -25,20 +25,24 @@ def predict(
 ) -> dict[int, Scored]:
     """`special` has the thresholds, by source, that replace the usual ones.
 
-    Posts that only help training are often most of all, so the fast model scores those. Of the
-    others, the flagged ones are explained.
+    Posts that only help training are often most of all, so the fast model scores those. Flags
+    are explained where moderators will see them.
     """
-    auxiliary = set(Source.objects.filter(use=Source.Use.AUXILIARY).values_list("pk", flat=True))
-    groups: dict[tuple[bool, int], dict[int, str]] = defaultdict(dict)
+    sources = Source.objects.values_list("pk", "use", "reviewed")
+    kinds = {
+        pk: (use == Source.Use.AUXILIARY, use == Source.Use.OWN and reviewed)
+        for pk, use, reviewed in sources
+    }
+    groups: dict[tuple[bool, bool, int], dict[int, str]] = defaultdict(dict)
     for pk, text, source in batch:
-        groups[source in auxiliary, source if source in special else 0][pk] = text
+        groups[*kinds.get(source, (False, False)), source if source in special else 0][pk] = text
     records: dict[int, Scored] = {}
-    for (helping, source), texts in groups.items():
+    for (helping, reviewed, source), texts in groups.items():
         classifier = (fast_classifier_of if helping else classifier_of)(version)
         classifier = classifier.with_thresholds(
             {**thresholds.operating(), **special.get(source, {})}
         )
-        found = scored(classifier, list(texts.values()), explained=not helping)
+        found = scored(classifier, list(texts.values()), explained=reviewed)
         records.update(zip(texts, found, strict=True))
     return records
 
@@ -77,14 +81,16 @@ def columns_of(record: Scored) -> Scored:
 
 def store(*, version: ModelVersion, records: Mapping[int, Scored]) -> set[int]:
     """Make these the posts' current predictions. Returns the posts that had none."""
-    had = set(Prediction.objects.filter(pk__in=records).values_list("pk", flat=True))
+    had = set(Prediction.objects.filter(pk__in=bulk.among(records)).values_list("pk", flat=True))
     now = timezone.now()
     rows = [
         {"post_id": post_id, "version_id": version.pk, "scored_at": now, **columns_of(record)}
         for post_id, record in records.items()
     ]
-    bulk.insert(Prediction, rows, or_update=True)
-    Post.objects.filter(pk__in=records, awaits_scoring=True).update(awaits_scoring=False)
+    bulk.insert(Prediction, rows, or_update=["post_id"])
+    Post.objects.filter(pk__in=bulk.among(records), awaits_scoring=True).update(
+        awaits_scoring=False
+    )
     return records.keys() - had
 
 

@@ -14,6 +14,7 @@ from classifiers.data import Dataset, Ints
 from classifiers.evaluation import Estimate, estimates
 from moderation.accounts import audit
 from moderation.common.errors import Refused
+from moderation.common.remembering import remembered
 from moderation.learning import versions
 from moderation.learning.models import ModelVersion, OperatingThreshold, Prediction
 from moderation.posts.models import Source
@@ -101,18 +102,23 @@ def flagged_a_day(version: ModelVersion, task: str, tried: Trial) -> float | Non
 
     Where this version did not score them, it is taken to flag the same share as of dev.
     """
+    count, scores = remembered(_recent_scores, version.pk, task)
+    if not count:
+        return None
+    if scores:
+        share = (np.array(scores) >= tried.percent / STEPS).mean()
+    else:
+        share = np.array(tried.confusion)[:, 1].sum() / np.sum(tried.confusion)
+    return float(share * count / DAYS)
+
+
+def _recent_scores(version: int, task: str) -> tuple[int, list[float]]:
+    """The number of recent posts, and the scores that this version gave the newest."""
     now = timezone.now()
     recent = (
         Prediction.objects.filter(post__source__use=Source.Use.OWN, post__source__reviewed=True)
         .annotate(at=Coalesce("post__posted_at", "post__received_at"))
         .filter(at__range=(now - timedelta(days=DAYS), now))
     )
-    if not (count := recent.count()):
-        return None
     newest = recent.filter(version=version).order_by("-post")[:_RECENT]
-    scores = [own.get(task, 0) for own in newest.values_list("scores", flat=True)]
-    if scores:
-        share = (np.array(scores) >= tried.percent / STEPS).mean()
-    else:
-        share = np.array(tried.confusion)[:, 1].sum() / np.sum(tried.confusion)
-    return float(share * count / DAYS)
+    return recent.count(), [own.get(task, 0) for own in newest.values_list("scores", flat=True)]

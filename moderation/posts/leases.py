@@ -12,6 +12,7 @@ from django.db.models.lookups import GreaterThan
 from django.utils import timezone
 
 from moderation.accounts.models import User
+from moderation.common import bulk
 from moderation.posts.models import Lease, Post
 
 Row = TypeVar("Row", bound=Model)
@@ -23,7 +24,7 @@ HAND = 2  # the post on the screen, and the next
 def lock(*post_ids: int) -> None:
     """Hold posts until the transaction ends. On SQLite the transaction is the lock already."""
     if connection.features.has_select_for_update:
-        posts = Post.objects.select_for_update(no_key=True).filter(pk__in=post_ids)
+        posts = Post.objects.select_for_update(no_key=True).filter(pk__in=bulk.among(post_ids))
         list(posts.order_by("pk").values_list("pk"))
 
 

@@ -21,7 +21,9 @@ def matching(typed: str) -> Q:
     words = normalize([typed], STORED_PROFILE)[0].split()
     if not (words := [word for word in words if word not in "!?"][:_MAX_WORDS]):
         return Q(text__icontains=typed)  # a mention, a link or punctuation, which is not indexed
-    return _holding([(forms(word), len(word) >= _SHORTEST_STEM) for word in words])
+    return _holding(
+        [(forms(word), len(word.removeprefix("ال")) >= _SHORTEST_STEM) for word in words]
+    )
 
 
 def holding_all(words: Sequence[str]) -> Q:

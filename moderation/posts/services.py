@@ -21,6 +21,7 @@ from moderation.posts.models import Post, Source, Split, key_of
 
 MAX_TEXT = 50_000  # characters
 MAX_ID, MAX_NAME = 255, 100  # of a post, and of a source
+_DRAWN = [Split.TEST.value, Split.DEV.value, *[Split.TRAIN.value] * 8]
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")  # no database takes NUL or half an emoji
 
 
@@ -98,7 +99,9 @@ def receive(*, source: Source, posts: Sequence[Incoming], job: Job | None = None
     prints = [fingerprint_of(plain) for plain in plains]
     with transaction.atomic():
         revisions = defaultdict(list)
-        earlier = source.posts.filter(external_id__in=[post.external_id for post in posts])
+        earlier = source.posts.filter(
+            external_id__in=bulk.among([post.external_id for post in posts])
+        )
         for row in earlier.values_list(
             "external_id", "text", "pk", "split", "revision", named=True
         ):
@@ -130,7 +133,7 @@ def receive(*, source: Source, posts: Sequence[Incoming], job: Job | None = None
                     "fingerprint": fingerprint,
                     "author_key": key_of(source.pk, post.author),
                     "thread_key": key_of(source.pk, post.thread),
-                    "split": split,
+                    "split": str(split),
                     "job_id": job.pk if job else None,
                 }
             )
@@ -145,11 +148,13 @@ def receive(*, source: Source, posts: Sequence[Incoming], job: Job | None = None
 def _splits_of_duplicates(posts: Sequence[Incoming], prints: Sequence[int]) -> dict[int, str]:
     """Where duplicates were given different splits, the most guarded one wins."""
     pairs = list(zip(prints, (post.split for post in posts), strict=True))
-    stored = Post.objects.filter(fingerprint__in=[each for each, split in pairs if not split])
+    stored = Post.objects.filter(
+        fingerprint__in=bulk.among([each for each, split in pairs if not split])
+    )
     known = [*stored.values_list("fingerprint", "split").distinct(), *(p for p in pairs if p[1])]
     order = Split.values
     return dict(sorted(known, key=lambda pair: order.index(pair[1])))
 
 
 def _drawn_split(fingerprint: int) -> str:
-    return {0: Split.TEST, 1: Split.DEV}.get(fingerprint % 10, Split.TRAIN)
+    return _DRAWN[fingerprint % 10]

@@ -48,18 +48,19 @@ def drift() -> dict[str, Any]:
 
 
 def _by_day(rows: QuerySet[Any], field: str = "created_at") -> Counter[date]:
-    return Counter(map(timezone.localdate, rows.values_list(field, flat=True)))
+    zone = timezone.get_current_timezone()
+    return Counter(at.astimezone(zone).date() for at in rows.values_list(field, flat=True))
 
 
 def work(period: Period) -> dict[str, Any]:
     waits: dict[date, list[float]] = defaultdict(list)
     kept: dict[date, list[bool]] = defaultdict(list)
-    made = figures.first_decisions(period).exclude(user=None)
+    made, zone = figures.first_decisions(period).exclude(user=None), timezone.get_current_timezone()
     for at, waited in made.exclude(waited=None).values_list("created_at", "waited"):
-        waits[timezone.localdate(at)].append(waited or 0)
+        waits[at.astimezone(zone).date()].append(waited or 0)
     on_flags = made.filter(figures.BY_MODEL, lead=None)  # a campaign counts once
     for at, action in on_flags.values_list("created_at", "action"):
-        kept[timezone.localdate(at)].append(action == Decision.Action.KEEP)
+        kept[at.astimezone(zone).date()].append(action == Decision.Action.KEEP)
     undone = Decision.objects.filter(period.holds(), retracts__isnull=False)
     overturned = Appeal.objects.filter(
         period.holds("ruling__created_at"), state=Appeal.State.OVERTURNED

@@ -71,21 +71,21 @@ class PostFilter(forms.Form):
 
 def matching(asked: dict[str, Any], posts: QuerySet[Post]) -> QuerySet[Post]:
     """`asked` has any of the cleaned fields of `PostFilter`."""
-    exact = {"source": "source", "split": "split", "state": "queue_item__state"}
-    given = {lookup: asked[name] for name, lookup in exact.items() if asked.get(name)}
-    posts = posts.filter(**given)
+    posts = posts.filter(**{name: asked[name] for name in ("source", "split") if asked.get(name)})
+    # As lists of ids, which come from an index in order whether they are few or many.
+    if asked.get("state"):
+        posts = posts.filter(pk__in=QueueItem.objects.filter(state=asked["state"]).values("pk"))
     if asked.get("q"):
         posts = posts.filter(search.matching(asked["q"]))
     if flagged := asked.get("flagged"):
         posts = posts.filter(
             prediction__flagged=flagged == YES, prediction__cannot_judge=flagged == _UNJUDGED
         )
-    labels = Label.objects.filter(post=OuterRef("pk"))
     if asked.get("label") == "none":
-        posts = posts.filter(~Exists(labels))
+        posts = posts.filter(~Exists(Label.objects.filter(post=OuterRef("pk"))))
     elif asked.get("label"):
         key, _colon, value = asked["label"].partition(":")
-        posts = posts.filter(Exists(labels.filter(task=key, value=value)))
+        posts = posts.filter(pk__in=Label.objects.filter(task=key, value=value).values("post"))
     return posts
 
 

@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 
 from classifiers.text import likeness
 from moderation.common import bulk
-from moderation.common.batches import batches
 from moderation.posts.models import Post
 from moderation.review.models import Band, QueueItem
 
@@ -24,11 +23,10 @@ def assign(posts: Mapping[int, tuple[int, str]]) -> dict[int, int]:
     words = {pk: likeness.words_of(plain) for pk, (_source, plain) in posts.items()}
     keys = {pk: likeness.bands(words[pk], salt=source) for pk, (source, _plain) in posts.items()}
     firsts: dict[int, list[int]] = defaultdict(list)
-    for some in batches([key for own in keys.values() for key in own], 5000):
-        bands = Band.objects.filter(key__in=some).values_list("key", "post", "post__plain")
-        for key, first, plain in bands:
-            firsts[key].append(first)
-            words.setdefault(first, likeness.words_of(plain))
+    bands = Band.objects.filter(key__in=bulk.among([key for own in keys.values() for key in own]))
+    for key, first, plain in bands.values_list("key", "post", "post__plain"):
+        firsts[key].append(first)
+        words[first] = words.get(first) or likeness.words_of(plain)
     groups, rows = {}, []
     for pk in posts:
         near = sorted({first for key in keys[pk] for first in firsts[key][-_TRIED:]})

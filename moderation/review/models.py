@@ -71,6 +71,7 @@ class QueueItem(models.Model):
         indexes = [
             models.Index(fields=["state", "-priority", "post"]),
             models.Index(fields=["group", "state"]),
+            models.Index(fields=["state", "created_at"], name="queue_by_age"),
             models.Index(fields=["state"], condition=models.Q(is_alert=True), name="alerts"),
             models.Index(
                 fields=["created_at"], condition=models.Q(picked="audit"), name="audit_sample"

@@ -26,8 +26,12 @@ def reviewed() -> QuerySet[Post]:
 def facts_of(post_ids: Collection[int]) -> dict[int, Facts]:
     """Of those posts that moderators are responsible for."""
     fields = ("pk", "revision", "source", "plain", *_PREDICTED)
-    rows = list(reviewed().filter(pk__in=post_ids).order_by("pk").values_list(*fields))
-    reports = Report.objects.filter(post__in=post_ids).values_list("post").annotate(Count("pk"))
+    rows = list(reviewed().filter(pk__in=bulk.among(post_ids)).order_by("pk").values_list(*fields))
+    reports = (
+        Report.objects.filter(post__in=bulk.among(post_ids))
+        .values_list("post")
+        .annotate(Count("pk"))
+    )
     counts, edited = dict(reports), _edited([pk for pk, revision, *_ in rows if revision > 1])
     return {
         pk: Facts(
@@ -48,7 +52,7 @@ def _edited(post_ids: Collection[int]) -> set[int]:
     """Otherwise an edit would shake off a removal, or the reports that wait for a moderator."""
     return {
         post.pk
-        for post in Post.objects.filter(pk__in=post_ids).only("source", "external_id")
+        for post in Post.objects.filter(pk__in=bulk.among(post_ids)).only("source", "external_id")
         if _earlier(post)
         .filter(Q(outcome=Outcome.REMOVE) | Q(reports__isnull=False, decisions=None))
         .exists()
@@ -74,7 +78,7 @@ def _was_removed(post_id: int) -> bool:
 def _draws(post_ids: Collection[int], share: float) -> dict[int, float]:
     """The posts that the audit samples, each with a head start that hides it among the others."""
     found = {}
-    posts = Post.objects.filter(pk__in=post_ids if share else [])
+    posts = Post.objects.filter(pk__in=bulk.among(post_ids if share else []))
     for pk, *identity in posts.values_list("pk", "external_id", "fingerprint"):
         draw = int.from_bytes(blake2b(repr(identity).encode(), digest_size=6).digest()) / 2**48
         if draw < share:
@@ -91,7 +95,10 @@ def route(*, post_ids: Collection[int], first: Collection[int] = (), terms: Term
     facts = facts_of(post_ids)
     verdicts = {pk: terms.judge(own) for pk, own in facts.items()}
     fresh = [pk for pk in first if pk in facts]
-    items, sampled = QueueItem.objects.in_bulk(post_ids), _draws(fresh, terms.audit_share)
+    items, sampled = (
+        QueueItem.objects.filter(pk__in=bulk.among(post_ids)).in_bulk(),
+        _draws(fresh, terms.audit_share),
+    )
     joining = [pk for pk in facts if pk not in items and verdicts[pk].causes and pk not in sampled]
     groups = grouping.assign({pk: (facts[pk].source, facts[pk].plain) for pk in joining})
 
@@ -126,7 +133,7 @@ def route(*, post_ids: Collection[int], first: Collection[int] = (), terms: Term
             elif pk not in first:
                 verdict.causes.setdefault("model", item.causes["model"])
         rows.append(row)
-    bulk.insert(QueueItem, rows, or_update=True)
+    bulk.insert(QueueItem, rows, or_update=["post_id"])
     QueueItem.objects.filter(pk__in=leaving).delete()
 
     queued = {row["post_id"] for row in rows}
@@ -135,7 +142,9 @@ def route(*, post_ids: Collection[int], first: Collection[int] = (), terms: Term
         found = {pk: policy.rule_for(verdicts[pk], rules) for pk in removable}
         decisions.remove_automatically({pk: rule for pk, rule in found.items() if rule})
     # A post that has no final score yet keeps the outcome that it was given on arrival.
-    settled = Post.objects.filter(pk__in=post_ids, is_current=True, prediction__isnull=False)
+    settled = Post.objects.filter(
+        pk__in=bulk.among(post_ids), is_current=True, prediction__isnull=False
+    )
     events.about(events.CHANGED, outcomes.refresh(list(settled.values_list("pk", flat=True))))
     alerted = {pk for pk, item in items.items() if item.is_alert}
     events.about(events.ALERT, {row["post_id"] for row in rows if row["is_alert"]} - alerted)

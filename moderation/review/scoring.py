@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
+from moderation.common import bulk
 from moderation.common.batches import BATCH
 from moderation.jobs import services as jobs
 from moderation.jobs import workers
@@ -69,7 +70,7 @@ def score(version: ModelVersion, batch: Sequence[predictions.Unscored]) -> int:
         if not ModelVersion.objects.filter(pk=version.pk, is_live=True).exists():
             return 0  # its scores would replace those of the version that has replaced it
         # A post may have been erased while the model ran.
-        kept = list(Post.objects.filter(pk__in=records).values_list("pk", flat=True))
+        kept = list(Post.objects.filter(pk__in=bulk.among(records)).values_list("pk", flat=True))
         first = predictions.store(version=version, records={pk: records[pk] for pk in kept})
         routing.route(post_ids=kept, first=first, terms=terms)
     return len(kept)

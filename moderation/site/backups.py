@@ -17,12 +17,12 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from django.apps import apps
 from django.apps.registry import Apps
 from django.core.management.color import no_style
-from django.db import connection, models, transaction
+from django.db import connection, connections, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.utils.translation import gettext_noop
 
 from moderation.accounts import audit
-from moderation.common import commands, storage
+from moderation.common import bulk, commands, storage
 from moderation.common.errors import Refused
 from moderation.common.files import replacing
 from moderation.jobs.models import Endpoint
@@ -166,18 +166,16 @@ def _fill(model: Any, lines: IO[bytes]) -> int:
     by_name = {field.attname: field for field in model._meta.concrete_fields}
     fields = [by_name[name] for name in json.loads(next(lines))]
     quote, count = connection.ops.quote_name, 0
-    names, marks = ", ".join(quote(f.column) for f in fields), ", ".join(["%s"] * len(fields))
+    table = f"{quote(model._meta.db_table)} ({', '.join(quote(field.column) for field in fields)})"
     special = (models.DateField, models.UUIDField, models.JSONField)
     adapted = [(place, field) for place, field in enumerate(fields) if isinstance(field, special)]
-    with connection.cursor() as cursor:
-        while rows := [json.loads(line) for line in islice(lines, _ROWS)]:
-            for row in rows:
-                for place, field in adapted:
-                    row[place] = field.get_db_prep_save(field.to_python(row[place]), cursor.db)
-            cursor.executemany(
-                f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES ({marks})", rows
-            )
-            count += len(rows)
+    database = connections["default"]  # itself, since its proxy is slow
+    while rows := [json.loads(line) for line in islice(lines, _ROWS)]:
+        for row in rows:
+            for place, field in adapted:
+                row[place] = field.get_db_prep_save(field.to_python(row[place]), database)
+        bulk.insert_values(table, rows)
+        count += len(rows)
     return count
 
 

@@ -40,7 +40,9 @@ def _age(since: datetime | None) -> dict[str, float]:
 
 
 def _counted(rows: Any, field: str, every: list[Any]) -> dict[str, float]:
-    return dict.fromkeys(map(str, every), 0) | dict(rows.values_list(field).annotate(Count("pk")))
+    return dict.fromkeys(map(str, every), 0) | dict(
+        rows.order_by().values_list(field).annotate(Count("pk"))
+    )
 
 
 def gauges() -> list[Gauge]:

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 
 from moderation.accounts.access import Can, Request, allow
 from moderation.annotation import batches, streams
+from moderation.common.remembering import remembered
 from moderation.exchange import corpora
 from moderation.jobs import workers
 from moderation.jobs.models import Job
@@ -18,6 +19,13 @@ from moderation.learning.versions import live_version
 from moderation.posts.models import Post, Source
 from moderation.review import queue
 from moderation.site import health
+
+
+def _sizes() -> dict[str, int]:
+    return {
+        "posts": Post.objects.filter(is_current=True).count(),
+        "labelled": Label.objects.values("post").distinct().count(),
+    }
 
 
 @allow(Can.BROWSE)
@@ -34,8 +42,7 @@ def home(request: Request) -> HttpResponse:
         context["disputes"] = Dispute.objects.count()
     if user.is_admin:
         context |= {
-            "posts": Post.objects.filter(is_current=True).count(),
-            "labelled": Label.objects.values("post").distinct().count(),
+            **remembered(_sizes),
             "sample": Source.objects.filter(kind=Source.Kind.SAMPLE).first(),
             "starter": None if version and not version.used_sample else corpora.STARTER,
             "headline": evaluation.headline(version) if version else [],

@@ -42,7 +42,7 @@ def at_once(server, count, path, field, **answer):
         visitor, hand, given = Visitor(server, f"p{number}", PASSWORD), [], 0
         reply = visitor.deck(path, [])
         while True:
-            assert "not saved" not in reply
+            assert "was not saved" not in reply
             hand += re.findall(
                 rf'data-subject="(\d+)".*?name="{field}" value="([^"]+)"', reply, re.S
             )

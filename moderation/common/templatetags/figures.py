@@ -73,3 +73,9 @@ def coefficient(value: float | None) -> str:
 def pairs(mapping: Any) -> list[tuple[Any, Any]]:
     """A template's `.items` would find a key of that name first."""
     return list(mapping.items()) if mapping else []
+
+
+@register.filter
+def total(page: Any) -> str:
+    """The number of rows on all pages."""
+    return number(page.paginator.count) + "+" * page.paginator.is_partial

@@ -12,6 +12,7 @@ from moderation.accounts.models import AuditEntry, User
 from moderation.common.downloads import download
 from moderation.common.forms import refusal_shown_on
 from moderation.common.paging import page_of
+from moderation.common.remembering import remembered
 from moderation.review import dashboard, figures, policy, transparency
 from moderation.review.forms import PeriodForm
 from moderation.review.models import Decision
@@ -25,11 +26,11 @@ def overview(request: Request) -> HttpResponse:
     context = {
         "days": days,
         "spans": dashboard.SPANS,
-        "backlog": dashboard.backlog(),
+        "backlog": remembered(dashboard.backlog),
         "drift": dashboard.drift(),
-        "audit": figures.audit(period),
+        "audit": remembered(figures.audit, period),
         "audit_share": policy.current().audit_share,
-        **dashboard.work(period),
+        **remembered(dashboard.work, period),
     }
     return render(request, "review/dashboard.html", context)
 
@@ -45,7 +46,7 @@ def report(request: Request) -> HttpResponseBase:
             if "csv" in request.GET:
                 name = f"transparency-{period.first}-{period.last}.csv"
                 return download(name, transparency.as_csv(period))
-            sections = groupby(transparency.rows(period), lambda row: row.section)
+            sections = groupby(remembered(transparency.rows, period), lambda row: row.section)
             context["sections"] = [(name, list(rows)) for name, rows in sections]
     return render(request, "review/transparency.html", context)
 
