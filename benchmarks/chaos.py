@@ -111,7 +111,7 @@ def run(
             return accepted
 
         def decide(visitor: Visitor) -> list[int]:
-            moderator, decided = until_acknowledged(partial(Moderator, visitor)), []
+            moderator, decided = until_acknowledged(partial(Moderator, visitor)), list[int]()
             while not done.wait(0.05):
                 decided += filter(None, [until_acknowledged(moderator.decide)])
             return decided

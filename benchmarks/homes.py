@@ -1,7 +1,6 @@
 """Large homes, for the benchmarks of speed."""
 
 import csv
-import os
 import random
 import subprocess
 import time
@@ -20,8 +19,8 @@ DATABASES = ("SQLite", "PostgreSQL")
 _DECIDE = """
 import uuid
 from moderation.review.decisions import decide_many
-user, ids = User.objects.get(), Post.objects.filter(source__name="feed").values_list("pk", flat=True)
-ids = list(ids.order_by("pk"))[::10]
+user, posts = User.objects.get(), Post.objects.filter(source__name="feed").order_by("pk")
+ids = list(posts.values_list("pk", flat=True))[::10]
 for start in range(0, len(ids), 500):
     choice = ["keep", "keep", "spam"][start // 500 % 3]
     decide_many(post_ids=ids[start : start + 500], user=user, choice=choice, token=uuid.uuid4())
@@ -73,7 +72,7 @@ def cost(home: Home, *arguments: str | Path) -> Cost:
         home.program,
         *arguments,
     ]
-    peak = subprocess.check_output(list(map(os.fspath, command)), env=home.environment)
+    peak = subprocess.check_output(list(map(str, command)), env=home.environment)
     return Cost(time.perf_counter() - start, int(peak) / 2**20)
 
 

@@ -66,7 +66,8 @@ def crowd(home: Home, server: Server, file: Path, size: int) -> str:
     add = f"""
 from django.contrib.auth.hashers import make_password
 word = make_password({homes.PASSWORD!r})
-User.objects.bulk_create(User(username=f"m{{n}}", is_moderator=True, password=word) for n in range({size}))
+for n in range({size}):
+    User.objects.create(username=f"m{{n}}", is_moderator=True, password=word)
 """
     home.run("shell", "-c", add)
     desks = [Moderator(Visitor(server, f"m{n}", homes.PASSWORD)) for n in range(size)]

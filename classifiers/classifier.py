@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self, TypedDict, cast
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, Self, TypedDict, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +13,12 @@ from classifiers.ensemble.calibration import Calibrator, softmax
 from classifiers.ensemble.stacking import Contribution, Raw, inputs
 from classifiers.evaluation import Report
 from classifiers.models.contract import Model
-from classifiers.models.linear import Linear
 from classifiers.wild.disguises import Mender
 from classifiers.wild.letters import Runs
 from classifiers.wild.passages import Passages
+
+if TYPE_CHECKING:  # it loads numba, which most processes never need
+    from classifiers.models.linear import Linear
 
 _BATCH_CHARACTERS = 250_000  # keeps a batch's arrays small, whatever the caller passes
 
@@ -158,7 +161,7 @@ class Classifier:
         owners = np.arange(len(texts))
         doubts: Floats = np.zeros(len(texts))
         if self.passages:
-            scout = cast(Linear, self.members[self.passages.scout][1])
+            scout = cast("Linear", self.members[self.passages.scout][1])
             rows, found, doubts = self.passages.find(texts, np.add(*runs.letters), scout)
             texts, owners = [*texts, *found], np.append(owners, rows)
         raw = self.raw_scores(texts)
@@ -189,10 +192,6 @@ def raw_scores(model: Model, texts: Sequence[str]) -> dict[Task, Floats]:
 
 
 def _batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
-    start = size = 0
-    for index, text in enumerate(texts):
-        if size > _BATCH_CHARACTERS:
-            yield texts[start:index]
-            start, size = index, 0
-        size += len(text) + 1
-    yield texts[start:]
+    places = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    ends = np.flatnonzero(np.diff(places // _BATCH_CHARACTERS)) + 1
+    return (texts[start:end] for start, end in pairwise([0, *ends.tolist(), len(texts)]))

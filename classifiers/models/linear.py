@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, hstack
 
 from classifiers.data import (
     OWN,
@@ -22,8 +21,11 @@ from classifiers.data import (
 )
 from classifiers.errors import BadSetting
 from classifiers.settings import Span, number
-from classifiers.text.ngrams import hashed_ngrams
+from classifiers.text.ngrams import hashed_ngrams, summed
 from classifiers.text.normalize import DEFAULT_PROFILE, profile_setting
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 @dataclass
@@ -39,6 +41,8 @@ class Linear:
     source_offsets: bool = False  # each other source's base rate gets a weight, later dropped
 
     def fit(self, data: Dataset, *, seed: int, progress: Progress) -> None:
+        from scipy.sparse import csr_array
+
         if not self.auxiliary_weight and (data.sources == OWN).any():
             data = data.subset(data.sources == OWN)
         buckets, starts = self._ngrams(data.texts)
@@ -68,9 +72,10 @@ class Linear:
         self.restore(list(data.labels), {"known": known, "table": table, "bias": np.array(biases)})
 
     def _separate(
-        self, examples: csr_array, positive: Mask, sources: Ints, seed: int
+        self, examples: "csr_array", positive: Mask, sources: Ints, seed: int
     ) -> tuple[Floats, float]:
-        from sklearn.svm import LinearSVC  # scoring starts a second sooner without it
+        from scipy.sparse import csr_array, hstack
+        from sklearn.svm import LinearSVC  # scoring starts a second sooner without these
 
         width = examples.shape[1]
         if positive.all() or not positive.any() or not examples.nnz:
@@ -108,13 +113,8 @@ class Linear:
 
     def _sums(self, texts: Sequence[str]) -> Floats:
         buckets, starts = self._ngrams(texts)
-        present = csr_array(
-            (np.ones(len(buckets), np.float32), self._rows[buckets], starts.astype(np.int32)),
-            (len(texts), len(self._table)),
-        )
-        # Column 0 sums to the squared length of a text's vector, so one product does it all.
-        sums: Floats = present @ self._table
-        return sums
+        # Column 0 sums to the squared length of a text's vector, so one pass does it all.
+        return summed(buckets, starts, self._rows, self._table)
 
     def arrays(self) -> Arrays:
         return {"known": self._known, "table": self._table, "bias": self._bias}
@@ -123,6 +123,8 @@ class Linear:
         self._tasks = list(tasks)
         self._known, self._table, self._bias = arrays["known"], arrays["table"], arrays["bias"]
         self._rows = self._rows_of(self._known)
+        if len(self._table) != len(self._known) + 1:  # `summed` does not check its bounds
+            raise ValueError("The table does not have a row for each known n-gram.")
 
     def _rows_of(self, known: NDArray[np.int32]) -> NDArray[np.int32]:
         rows = np.zeros(1 << self.bits, np.int32)

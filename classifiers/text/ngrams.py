@@ -9,6 +9,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from classifiers.data import Floats
 from classifiers.text.normalize import END, PROFILES, SPACE, Codes
 
 _PRIME = np.uint64(0x100000001B3)
@@ -78,3 +79,22 @@ def _fill(
             row += 1
             starts[row] = count = kept
             previous = np.uint64(0)
+
+
+def summed(
+    buckets: NDArray[np.int32], starts: NDArray[np.int64], rows: NDArray[np.int32], table: Floats
+) -> Floats:
+    """For each text, the sum of `table`'s rows for its buckets. `rows` has each bucket's."""
+    sums = np.zeros((len(starts) - 1, table.shape[1]), np.float32)
+    _add(rows.take(buckets), starts, table, sums)
+    return sums
+
+
+@njit(cache=True, nogil=True)
+def _add(rows: NDArray[np.int32], starts: NDArray[np.int64], table: Floats, sums: Floats) -> None:
+    for text in range(len(sums)):
+        for column in range(table.shape[1]):
+            total = np.float32(0)
+            for i in range(starts[text], starts[text + 1]):
+                total += table[rows[i], column]
+            sums[text, column] = total

@@ -4,11 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from classifiers.data import Floats, Ints
-from classifiers.models.linear import Linear
+
+if TYPE_CHECKING:
+    from classifiers.models.linear import Linear
 
 # A mention or a link stays whole, and words that punctuation glues together come apart.
 TOKEN = re.compile(r"[!-~]+|[^\s!-~،]+")
@@ -31,7 +34,7 @@ class Passages:
     longest_whole: int = 1000  # past it, small weights add up until any text looks bad
 
     def find(
-        self, texts: Sequence[str], letters: Ints, scout: Linear
+        self, texts: Sequence[str], letters: Ints, scout: "Linear"
     ) -> tuple[Ints, list[str], Floats]:
         """The text that each passage is from, the passages, and the doubt about each reading.
 

@@ -41,4 +41,6 @@ def revoke_key(*, name: str) -> None:
 
 
 def find_key(key: str) -> ApiKey | None:
-    return ApiKey.objects.filter(digest=_digest(key), revoked_at=None).first()
+    """As SQL, since building the query would take longer than scoring a post."""
+    sql = "SELECT * FROM accounts_apikey WHERE digest = %s AND revoked_at IS NULL"
+    return next(iter(ApiKey.objects.raw(sql, [_digest(key)])), None)

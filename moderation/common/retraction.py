@@ -9,4 +9,5 @@ class RetractableQuerySet(models.QuerySet[Row]):
     """For an append-only table, where an undo is a row whose `retracts` names another."""
 
     def standing(self) -> Self:
-        return self.filter(retracts=None, retraction=None)
+        # As `retracts=None`, SQLite would take that nearly empty unique index for the best one.
+        return self.exclude(retracts__isnull=False).filter(retraction=None)

@@ -23,6 +23,7 @@ from moderation.learning.models import RetrainPlan
 from moderation.posts import leases
 from moderation.posts.models import Post, Source, key_of
 from moderation.review import queue
+from moderation.review.events import subject_of
 from moderation.review.models import Appeal
 
 REJECTIONS_KEPT = timedelta(days=7)  # they quote a file, and belong to no post
@@ -53,7 +54,7 @@ def erase(posts: QuerySet[Post], progress: Progress = no_progress) -> int:
         with transaction.atomic():
             leases.lock(*batch)
             going = posts.filter(pk__in=batch)
-            subjects = [key_of(*names) for names in going.values_list("source", "external_id")]
+            subjects = [subject_of(post) for post in going.only("source", "external_id")]
             Delivery.objects.filter(subject__in=subjects).delete()
             GoldSet.objects.filter(labels__post__in=batch).update(revision=F("revision") + 1)
             Post.objects.filter(pk__in=list(going.values_list("pk", flat=True))).delete()

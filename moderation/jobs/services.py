@@ -43,7 +43,8 @@ def send(job: Job) -> None:
     try:
         broker.prepare()
         task = "moderation.jobs.tasks.run_job"
-        with current_app.pool.acquire(block=True) as connection:
+        pool: Any = current_app.pool
+        with pool.acquire(block=True) as connection:
             # Otherwise it would try for as long as the broker is down, and the caller would wait.
             connection.ensure_connection(max_retries=0)
             current_app.send_task(

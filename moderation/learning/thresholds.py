@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 import numpy as np
+from django.db import connection
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -27,7 +28,9 @@ _LEAST_FLAGS = 10  # a precision from fewer is luck
 
 def operating() -> dict[str, float]:
     """Those that an admin has set, by task. The others follow the live version's."""
-    return dict(OperatingThreshold.objects.values_list("task", "value"))
+    with connection.cursor() as cursor:  # every request to score asks
+        cursor.execute("SELECT task_id, value FROM learning_operatingthreshold")
+        return dict(cursor.fetchall())
 
 
 def set_threshold(*, task: str, value: float | None, precision: float | None = None) -> float:

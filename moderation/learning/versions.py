@@ -26,7 +26,10 @@ _in_memory: dict[tuple[Path, bool], Classifier] = {}
 
 
 def live_version() -> ModelVersion | None:
-    return ModelVersion.objects.filter(is_live=True).defer("findings", "on_dev").first()
+    """Every request asks, so it is SQL, and other fields load when they are read."""
+    fields = "id, folder, recipe, digests, thresholds, data, is_live, pruned_at"
+    found = ModelVersion.objects.raw(f"SELECT {fields} FROM learning_modelversion WHERE is_live")
+    return next(iter(found), None)
 
 
 def require_live_version() -> ModelVersion:

@@ -91,8 +91,10 @@ class Line(Generic[Row]):
         What the person leased and does not hold, as after a reload, comes first.
         """
         leased = standing(self.purpose).filter(user=self.user).order_by("pk")
-        own = [each for each in leased.values_list("subject", flat=True) if each not in skipped]
-        kept = [subject for subject in holding if self.take(subject)]
+        ends = dict(leased.values_list("subject", "expires_at"))
+        own, soon = [each for each in ends if each not in skipped], timezone.now() + DURATION / 2
+        fresh = {subject for subject, end in ends.items() if end > soon}  # they need no renewing
+        kept = [s for s in holding if (self.about([s]).exists() if s in fresh else self.take(s))]
         lost, dealt = [subject for subject in holding if subject not in kept], []
         tried = {*holding, *skipped}
         while len(kept) < HAND:

@@ -253,5 +253,5 @@ def retract_labels(decisions: Collection[Decision], user: User) -> None:
 
 def undoable_by(user: User) -> QuerySet[Decision]:
     """One for each action, the latest first."""
-    own = Decision.objects.standing().filter(user=user, lead=None, ruled=None, appeal=None)
-    return own.order_by("-pk")
+    own = Decision.objects.standing().filter(user=user, ruled=None, appeal=None)
+    return own.exclude(lead__isnull=False).order_by("-pk")

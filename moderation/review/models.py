@@ -70,7 +70,7 @@ class QueueItem(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["state", "-priority", "post"]),
-            models.Index(fields=["group", "state"]),
+            models.Index(fields=["group", "state", "-priority", "post"], name="queue_by_group"),
             models.Index(fields=["state", "created_at"], name="queue_by_age"),
             models.Index(fields=["state"], condition=models.Q(is_alert=True), name="alerts"),
             models.Index(

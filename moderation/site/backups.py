@@ -133,7 +133,7 @@ def _restore(archive: ZipFile, targets: list[tuple[str, str]]) -> dict[str, int]
     graph = MigrationExecutor(connection).loader.graph
     if set(targets) != {leaf for leaf in graph.leaf_nodes() if leaf[0] in _ours()}:
         _drop_tables()
-    tables = _tables(MigrationExecutor(connection).migrate(targets).apps)  # type: ignore[arg-type]
+    tables = _tables(MigrationExecutor(connection).migrate(targets).apps)
     counts = {}
     with transaction.atomic(), connection.cursor() as cursor:
         for model in tables:  # migrations put the built-in tasks and rules there

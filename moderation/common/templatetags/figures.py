@@ -78,4 +78,4 @@ def pairs(mapping: Any) -> list[tuple[Any, Any]]:
 @register.filter
 def total(page: Any) -> str:
     """The number of rows on all pages."""
-    return number(page.paginator.count) + "+" * page.paginator.is_partial
+    return number(page.paginator.count) + ("+" if page.paginator.is_partial else "")
