@@ -34,6 +34,16 @@ def wait_for(probe: Callable[[], T], seconds: float = 90, every: float = 0.05) -
     return found
 
 
+def timings(work: Callable[[], object], times: int = 21) -> list[float]:
+    """In milliseconds."""
+    found = []
+    for _ in range(times):
+        start = time.perf_counter()
+        work()
+        found.append(1000 * (time.perf_counter() - start))
+    return found
+
+
 @dataclass
 class Server:
     url: str

@@ -15,7 +15,7 @@ from urllib.parse import quote
 import numpy as np
 
 from benchmarks import homes
-from benchmarks.harness import Caller, Home, Moderator, Server, Visitor
+from benchmarks.harness import Caller, Home, Moderator, Server, Visitor, timings
 from benchmarks.tables import DOCS, Row, write
 
 PAGES = {
@@ -42,16 +42,6 @@ PAGES = {
     "Status": "/system/",
 }
 LISTS = ("posts", "posts?state=waiting", "labels", "decisions")
-
-
-def timings(work: Callable[[], object], times: int = 21) -> list[float]:
-    """In milliseconds."""
-    found = []
-    for _ in range(times):
-        start = time.perf_counter()
-        work()
-        found.append(1000 * (time.perf_counter() - start))
-    return found
 
 
 def p95(work: Callable[[], object]) -> str:

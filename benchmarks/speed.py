@@ -1,94 +1,129 @@
-"""The table of docs/performance.md: python -m benchmarks.speed CORPORA"""
+"""The API, a worker and start-up, with a model of OSACT4. It writes docs/performance.md.
+
+python -m benchmarks.speed CORPORA
+"""
 
 import json
-import random
 import time
 from argparse import ArgumentParser
-from collections.abc import Callable
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from functools import partial
+from http.client import HTTPConnection
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
-from urllib.parse import quote
 
-from benchmarks.corpora import unlabelled_texts
-from benchmarks.harness import Home, Moderator, Visitor
-from classifiers import artifacts
+import numpy as np
+import psutil
 
-SIZES = (1_000, 100_000)
-PAGES = {
-    "Home page": "/",
-    "Next post to review": "/review/",
-    "Next disputed post": "/label/disputed/",
-    "Next random post": "/label/random/",
-    "Page of 50 posts": "/posts/",
-    "Search": f"/posts/?q={quote('الحكومة')}",
-    "Model page": "/model/",
-    "Figures and plots": "/evaluations/1/",
-    "A move of the threshold slider": "/model/1/thresholds/offensive/?at=60",
-}
+from benchmarks import homes
+from benchmarks.harness import Caller, Home, Server, timings, wait_for
+from benchmarks.tables import DOCS, Row, write
+
+CLIENTS, BACKLOG = 32, 20_000
 
 
-def milliseconds(work: Callable[[], object], times: int = 21) -> float:
+def _scoring(server: Server, key: str, texts: list[str]) -> list[float]:
+    """One post a request, over one connection."""
+    connection, left = HTTPConnection(server.url.removeprefix("http://")), iter(texts)
+
+    def ask() -> None:
+        body = json.dumps({"texts": [next(left)]}).encode()
+        connection.request("POST", "/api/v1/score", body, {"Authorization": f"Bearer {key}"})
+        if "results" not in json.load(connection.getresponse()):
+            raise RuntimeError("The server refused a request.")
+
+    return timings(ask, len(texts))
+
+
+def _until_final(api: Caller, name: str, texts: list[str]) -> float:
+    """The 95th percentile, in seconds, from a post's acceptance to its routing by a worker."""
     spans = []
-    for _ in range(times):
+    for number, text in enumerate(texts):
+        post = api.post("posts", source=name, external_id=number, text=text)["id"]
+        stored = partial(api.get, f"posts/{post}")
         start = time.perf_counter()
-        work()
-        spans.append(1000 * (time.perf_counter() - start))
-    return median(spans)
+        wait_for(lambda: stored()["prediction"])  # noqa: B023
+        spans.append(time.perf_counter() - start)
+    return float(np.percentile(spans, 95))
 
 
-def measure(corpora: Path, texts: list[str], scratch: Path) -> dict[str, str]:
-    home, file, tiny = Home(scratch / "home"), scratch / "posts.jsonl", scratch / "tiny.jsonl"
-    lines = [json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in texts]
-    file.write_text("".join(lines))
-    tiny.write_text("".join(lines[:10]))
+def measure(home: Home, corpora: Path, scratch: Path) -> Iterator[Row]:
+    texts = homes.tweets(corpora, 100_000)
+    key = home.run("add_key", "load", "--scope=admin", "--per-minute=1000000").strip()
     home.run("add_corpus", "osact4", "--from", corpora / "osact4")
-    train = ("train", "--recipe=fast")
-    found = {
-        "`import_posts`": f"{home.timed('import_posts', file, '--source', 'feed'):.1f} s",
-        "`train`, then scoring and storing every post": f"{home.timed(*train):.1f} s",
-        "`score` on the file": f"{home.timed('score', file):.1f} s",
-        "`score` on 10 lines": f"{home.timed('score', tiny):.1f} s",
-    }
-    classifier = artifacts.load(next((home.path / "models").iterdir()))
-    rate = 1000 * len(texts) / milliseconds(partial(classifier.predict, texts), 5)
-    found["`predict` from Python"] = f"{round(rate, -3):,.0f} posts/s"
-
-    roles = ["--role", "admin", "--role", "moderator", "--role", "annotator"]
-    password = home.run("add_user", "admin", *roles).strip()
+    home.run("train", "--recipe=fast")
+    tiny = homes.write_posts(scratch / "tiny.csv", texts[:10])
+    yield "`ghirbal score` on 10 lines, with `fast`", f"{home.timed('score', tiny):.1f} s"
+    home.run("train", "--recipe=ensemble", "--promote")
     start = time.perf_counter()
-    with home.serve() as server:
-        found["`serve` until ready"] = f"{time.perf_counter() - start:.1f} s"
-        visitor = Visitor(server, "admin", password)
-        for name, path in PAGES.items():
-            found[name] = f"{milliseconds(partial(visitor.get, path)):.0f} ms"
-        decide = Moderator(visitor).decide
-        found["Decide, and get the next post"] = f"{milliseconds(decide):.0f} ms"
-        with ThreadPoolExecutor() as pool:
-            importing, spans = pool.submit(home.run, "import_posts", file, "--source", "more"), []
-            while not importing.done():
-                spans.append(milliseconds(decide, 1))
-            importing.result()
-        p95 = sorted(spans)[int(0.95 * len(spans))]
-        found["The same during an import, 95th percentile"] = f"{p95:.0f} ms"
-    return found
+    with home.serve() as server, ThreadPoolExecutor(CLIENTS) as pool:
+        yield "`serve` until ready", f"{time.perf_counter() - start:.1f} s"
+        ask, api = partial(_scoring, server, key), Caller(server, key)
+        list(
+            pool.map(ask, [texts[n : n + 5] for n in range(CLIENTS)])
+        )  # each process loads the model
+        yield (
+            "`score` of one post alone, 99th percentile",
+            f"{np.percentile(ask(texts[100:1100]), 99):.1f} ms",
+        )
+        start = time.perf_counter()
+        done = sum(
+            map(len, pool.map(ask, [texts[2000 + n : 10_000 : CLIENTS] for n in range(CLIENTS)]))
+        )
+        yield (
+            f"The same from {CLIENTS} clients",
+            f"{done / (time.perf_counter() - start):,.0f} requests/s",
+        )
+        processes = psutil.Process(server.process.pid).children(recursive=True)
+        web = max(each.memory_info().rss for each in processes if "web" in each.cmdline())
+        yield "The largest web process", f"{web / 2**20:.0f} MB"
+
+        _until_final(api, "first", texts[:1])
+        yield (
+            "From `POST posts` to the ensemble's routing, 95th percentile",
+            f"{_until_final(api, 'idle', texts[10_000:10_040]):.1f} s",
+        )
+        file = homes.write_posts(scratch / "backlog.csv", texts[-BACKLOG:], labelled=False)
+        home.run("import_posts", file, "--source", "backlog")
+        wait_for(lambda: api.get("jobs?kind=score")["results"][0]["state"] == "done", 600, every=1)
+        job = max(api.get("jobs?kind=score")["results"], key=lambda j: j["result"].get("scored", 0))
+        took = datetime.fromisoformat(job["finished_at"]) - datetime.fromisoformat(
+            job["started_at"]
+        )
+        yield (
+            "`ensemble` in one worker, explained, stored and routed",
+            f"{job['result']['scored'] / took.total_seconds():,.0f} posts/s",
+        )
+
+        start = time.perf_counter()
+        for first in range(20_000, 30_000, 1000):
+            api.post(
+                "posts/batch",
+                source="bulk",
+                posts=[{"external_id": n, "text": texts[n]} for n in range(first, first + 1000)],
+            )
+        yield (
+            "`POST posts/batch`, from one client",
+            f"{10_000 / (time.perf_counter() - start):,.0f} posts/s",
+        )
+        wait_for(lambda: api.get("posts?limit=1")["results"][0]["prediction"], 600, every=1)
+        api.post("retrains", recipe="ensemble", force=True)
+        time.sleep(10)
+        yield (
+            "From `POST posts` to routing, during a retrain",
+            f"{_until_final(api, 'busy', texts[11_000:11_040]):.1f} s",
+        )
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="holds osact4/ and unlabelled/posts.tsv.gz")
     corpora = parser.parse_args().corpora
-    texts = sorted({text.strip() for text in unlabelled_texts(corpora)})
-    random.Random(0).shuffle(texts)
-    columns = []
-    for size in SIZES:
-        with TemporaryDirectory() as scratch:
-            columns.append(measure(corpora, texts[:size], Path(scratch)))
-    print("| Work | " + " | ".join(f"{size:,} posts" for size in SIZES) + " |")
-    for name in columns[0]:
-        print(f"| {name} | " + " | ".join(column[name] for column in columns) + " |")
+    with TemporaryDirectory() as scratch, homes.empty(Path(scratch, "home"), "SQLite") as home:
+        rows = list(measure(home, corpora, Path(scratch)))
+    write("serving", [("Work", "Measured"), *rows], DOCS / "performance.md")
 
 
 if __name__ == "__main__":
