@@ -178,6 +178,11 @@ def decode(file: File, data: bytes) -> str:
     return text
 
 
+def _lines(text: str, newline: str | None = None) -> Iterator[str]:
+    """`StringIO` would copy the text at four bytes a character."""
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=newline)
+
+
 def json_rows(file: File, texts: list[str], names: Collection[str]) -> list[Row]:
     """Each text is a list of objects, one object, or one a line. The first row holds the keys."""
     posts, faults = [], []
@@ -202,7 +207,7 @@ def json_rows(file: File, texts: list[str], names: Collection[str]) -> list[Row]
 def _json_values(text: str) -> Iterator[tuple[int, Any]]:
     """In a list, a value's place stands for its line. What is not JSON comes as a faulty row."""
     is_whole = re.match(r"\s*(\[|{\s*[\r\n])", text)
-    for line, piece in [(0, text)] if is_whole else enumerate(io.StringIO(text, newline=None), 1):
+    for line, piece in [(0, text)] if is_whole else enumerate(_lines(text), 1):
         try:
             if piece.strip():
                 value = jsons.loads(piece)
@@ -217,7 +222,7 @@ def _json_values(text: str) -> Iterator[tuple[int, Any]]:
 
 def split_plainly(text: str, delimiter: str | None) -> list[Row]:
     """One row a line, where a quotation mark is a character like any other."""
-    lines = (line.removesuffix("\n") for line in io.StringIO(text, newline=None))
+    lines = (line.removesuffix("\n") for line in _lines(text))
     cells = (line.split(delimiter) if delimiter else [line] for line in lines)
     return _filled(starmap(Row, enumerate(cells, 1)))
 
@@ -227,7 +232,7 @@ def split_quoted(text: str, delimiter: str, *, strict: bool = True) -> Iterator[
     first = text[:_SAMPLE].lstrip().partition("\n")[0]
     reader = csv.reader(
         # In Ghirbal's own export, a carriage return in a cell is the post's, not the file's.
-        io.StringIO(text, newline="" if text.startswith(f"{MARK},") else None),
+        _lines(text, newline="" if text.startswith(f"{MARK},") else None),
         delimiter=delimiter,
         strict=strict,
         # Whoever types a space after each comma starts in the first line.
