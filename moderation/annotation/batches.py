@@ -16,7 +16,7 @@ from moderation.common.errors import Refused
 from moderation.jobs import services as jobs
 from moderation.jobs.models import Job
 from moderation.labels import services as labels
-from moderation.labels.models import Basis, GoldSet, Label, Task
+from moderation.labels.models import Basis, GoldLabel, GoldSet, Label, Task
 from moderation.posts import leases
 from moderation.posts.models import Picked
 from moderation.review.filters import PostFilter
@@ -67,7 +67,7 @@ def create(
     return batch
 
 
-def checks_in(gold_set: GoldSet, tasks: Collection[str]) -> QuerySet[object, int]:  # type: ignore[type-var]
+def checks_in(gold_set: GoldSet, tasks: Collection[str]) -> QuerySet[GoldLabel, int]:
     return gold_set.labels.filter(task__in=tasks).values_list("post", flat=True).distinct()
 
 

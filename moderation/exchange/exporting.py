@@ -72,8 +72,7 @@ def _rows(posts: QuerySet[Post]) -> Rows:
     classed = [(t.key, value) for t in tasks if not t.is_binary for value in t.spec.classes]
     scores = [SCORE + key for key in scored] + [f"{SCORE}{key}.{value}" for key, value in classed]
     yield [*POST, *keys, *scores, *VERDICT, TASKS]
-    fields = ("key", "names", "classes", "implies_id", "parent_id")
-    own = [{name: getattr(t, name) for name in fields} for t in tasks if t.key not in BUILT_IN]
+    own = [t.definition for t in tasks if t.key not in BUILT_IN]
     columns = ["prediction__scores", "prediction__classes", *POST.values(), *VERDICT.values()]
     ordered, last = posts.order_by("pk").values_list(*columns), 0
     while batch := list(ordered.filter(pk__gt=last)[:BATCH]):

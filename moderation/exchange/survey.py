@@ -54,13 +54,12 @@ def survey(file: File) -> Survey:
         cell not in dict(own["values"]) for cell, own in zip(first, found, strict=False)
     )
     are_names = all(len(cell.split()) < 3 and not cell.isdecimal() for cell in first)
-    fields = ("key", "names", "classes", "implies_id", "parent_id")
     return Survey(
         rows=len(table.rows),
         has_header=table.header is not None,
         may_have_header=len(first) > 1 and is_unique and are_names,
         columns=found,
-        tasks=[{name: getattr(t, name) for name in fields} for t in tasks if t._state.adding],
+        tasks=[t.definition for t in tasks if t._state.adding],
     )
 
 

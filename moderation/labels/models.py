@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -37,6 +39,14 @@ class Task(models.Model):
     @property
     def spec(self) -> data.Task:
         return data.Task(self.key, tuple(each["key"] for each in self.classes) or data.BINARY)
+
+    @property
+    def definition(self) -> dict[str, Any]:
+        """What another home needs to make it."""
+        return {
+            name: getattr(self, name)
+            for name in ("key", "names", "classes", "implies_id", "parent_id")
+        }
 
     @property
     def class_names(self) -> list[str]:

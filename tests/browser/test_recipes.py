@@ -66,8 +66,8 @@ def test_full_goes_from_the_retrain_button_to_every_members_vote(home, sign_in, 
         wait_for(lambda: admin.goto("/posts/601/") and admin.locator(".votes").count(), every=0.5)
         admin.get_by_text("How the members voted").click()
         assert set(admin.locator(".votes code").all_inner_texts()) == set(RECIPES["full"].members)
-        admin.goto("/jobs/")
-        expect(admin.locator("#workers code")).to_have_text([device_kind()] * 2)
+        admin.goto("/system/")
+        expect(admin.locator("#workers code.tag")).to_have_text([device_kind()] * 2)
 
         admin.goto("/model/2/thresholds/offensive/")
         admin.locator("#at").fill("1")
