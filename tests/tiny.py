@@ -10,14 +10,14 @@ from tests.support import sample_rows
 
 _QUICK = {"epochs": 3, "batch": 32, "learning_rate": 0.01, "optimiser": "adamw"}
 _WORDS = _QUICK | {"fasttext_size": 24, "word2vec_size": 24}
-_FEW = {"cnn_runs": 1, "blstm_runs": 1, "bgru_runs": 1, "blstm_cnn_runs": 1}
+_FEW = {"cnn_runs": 2, "blstm_runs": 1, "bgru_runs": 1, "blstm_cnn_runs": 1, "scale": 1.0}
 
 
 def settings(model, encoder):
     return {
         "linear-1": {},
         "tfidf-1": {"characters": 4, "prune": True},
-        "esotp-1": _WORDS | _FEW | {"size": 0.1, "epochs": 2},
+        "esotp-1": _WORDS | _FEW | {"size": 0.1, "epochs": 2, "together": 2},
         "bilstm-1": _WORDS | {"size": 0.1, "first_epochs": 1, "epochs": 2},
         "transformer-1": _QUICK | {"encoder": str(encoder), "learning_rate": 0.002, "epochs": 8},
         "chba-1": _WORDS | {"units": 12, "filters": 8},

@@ -1,5 +1,6 @@
 """ESOTP (Saeed et al.): many networks, each with its own threshold, and a stacker on the votes."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +16,7 @@ from classifiers.ensemble.thresholds import tune_threshold
 from classifiers.errors import BadSetting
 from classifiers.evaluation import confusion, macro_f1
 from classifiers.models.contract import Notes
-from classifiers.neural import loop
+from classifiers.neural import loop, team
 from classifiers.neural.esotp_networks import EsotpNetwork
 from classifiers.neural.layers import Network
 from classifiers.neural.sequences import Sequences
@@ -36,6 +37,7 @@ class Esotp(ReadsWords, loop.Schedule):
     bgru_runs: int = number(70, 0, 1000)
     blstm_cnn_runs: int = number(30, 0, 1000)
     scale: float = number(0.036, 0.001, 1)  # of those runs; a kind that has any keeps one
+    together: int = number(0, 0, 1000)  # runs that train at once; 0 goes by the device
     size: float = number(1.0, 0.01, 8)  # of the paper's filters and recurrent units
     embedding_dropout: float = number(0.2, 0, 0.95, search=Span(0.0, 0.5))
     dropout: float = number(0.3, 0, 0.95, search=Span(0.0, 0.6))
@@ -63,13 +65,16 @@ class Esotp(ReadsWords, loop.Schedule):
             learned = data.only(self._outputs(task, list(data.labels))).labels
             draws = loop.balanced(learned, self.balance)
             examples = loop.Examples(train, learned, draws), loop.Examples(dev, {task: truth})
-            for kind in self.kinds:
-                own = part(progress, done / len(seeds), (done + 1) / len(seeds))
-                make = partial(self._network, kind, list(learned))
-                networks.append(
-                    loop.fit(make, *examples, self, seed=int(seeds[done]), progress=own)
+            for kind, runs in Counter(self.kinds).items():
+                networks += team.fit(
+                    partial(self._network, kind, list(learned)),
+                    *examples,
+                    self,
+                    seeds=seeds[done : done + runs].tolist(),
+                    together=self.together or team.usual_size(),
+                    progress=part(progress, done / len(seeds), (done + runs) / len(seeds)),
                 )
-                done += 1
+                done += runs
             raw = _own_scores(task, networks, dev)
             panel, dev_scores[task], stackers = _Panel.fit(task, networks, raw, truth, seed)
             self._panels[task] = panel

@@ -12,6 +12,10 @@ class Network(nn.Module):
     """Called with a mask and its inputs, it gives raw scores. `output` is its last layer."""
 
     output: nn.Linear
+    runs = 1  # see `team`
+
+    def clip_gradients(self, longest: float) -> None:
+        nn.utils.clip_grad_norm_(self.parameters(), longest, foreach=True)
 
 
 class SpatialDropout(nn.Dropout):
@@ -29,7 +33,8 @@ class Bidirectional(nn.Module):
 
     def __init__(self, kind: type[nn.LSTM | nn.GRU], inputs: int, units: int) -> None:
         super().__init__()
-        self.ahead, self.back = (kind(inputs, units, batch_first=True) for _ in range(2))
+        self.ahead: nn.Module = kind(inputs, units, batch_first=True)
+        self.back: nn.Module = kind(inputs, units, batch_first=True)
 
     def forward(self, steps: Tensor, mask: Tensor) -> Tensor:
         position = torch.arange(mask.shape[1], device=mask.device)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from math import isnan, nan
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,6 +20,7 @@ from classifiers.neural.sequences import Sequences, scoring_batches, shuffled_ba
 from classifiers.settings import Span, choice, number
 
 _LEAST_STEPS = 50  # between two looks at dev, or in all, so that a small set gets time to learn
+_DIVERGED = "Training diverged. Lower the setting learning_rate."
 M = TypeVar("M", bound=nn.Module)
 
 
@@ -88,7 +88,7 @@ def fit(
     progress: Progress,
     start: Arrays | None = None,
 ) -> Network:
-    """Returns the network as it was after its best epoch on dev or, with no dev, its last."""
+    """Returns the network, or each of its runs, as after its best epoch on dev, or else its last."""
     if dev and not len(dev.sequences.lengths):
         raise NotEnoughLabels("A network needs dev texts to stop on. Give its recipe no folds.")
     tasks, device = list(train.labels), devices.device()
@@ -101,18 +101,20 @@ def fit(
     def loss_of(network: Network, texts: Ints) -> Tensor:
         with devices.mixed_precision(schedule.mixed_precision):
             scores = network(*train.sequences.batch(rows[texts], device)).float()
+        scores = scores.view(len(texts), network.runs, -1)
         if train.offsets is not None:
-            scores = scores + torch.from_numpy(train.offsets[texts]).to(device)
+            scores = scores + torch.from_numpy(train.offsets[texts, None]).to(device)
         loss = _loss(scores, torch.from_numpy(labels[texts]).to(device), tasks)
-        return flood(loss, schedule.flooding)
+        return flood(loss, schedule.flooding).sum()
 
     with devices.seeded(seed):
         network = make()
-        network.output.bias.data = torch.tensor(prior_logits(train.labels), dtype=torch.float32)
+        network.output.bias.data[...] = torch.tensor(prior_logits(train.labels))
         network = with_weights(network, start) if start else network.to(device)
         # Moving the copy, even to where it is, packs its recurrent weights for cuDNN again.
         averaged, optimiser = deepcopy(network).to(device), _optimiser(network, schedule)
-        best, best_merit, best_epoch = weights_of(averaged), -1.0, 0
+        best, runs = weights_of(averaged), network.runs
+        best_merit, best_epoch, going = np.full(runs, -1.0), np.zeros(runs), np.ones(runs, bool)
         for epoch in range(schedule.epochs):
             batches: list[Ints] = []
             while len(batches) < (_LEAST_STEPS if dev else _LEAST_STEPS / schedule.epochs):
@@ -124,28 +126,34 @@ def fit(
                 optimiser.param_groups[0]["lr"] = schedule.learning_rate * rise
                 optimiser.zero_grad()
                 torch.autograd.backward(loss_of(network, labelled[batch]))
-                torch.nn.utils.clip_grad_norm_(network.parameters(), 5, foreach=True)
+                network.clip_gradients(5)
                 optimiser.step()
                 average(epoch * len(batches) + step)
-            found = _merit(averaged, dev, tasks) if dev else epoch
-            if not all(each.isfinite().all() for each in averaged.parameters()) or isnan(found):
-                raise Diverged("Training diverged. Lower the setting learning_rate.")
-            if found > best_merit:
-                best, best_merit, best_epoch = weights_of(averaged), found, epoch
-            if epoch - best_epoch >= schedule.patience:
+            if not all(each.isfinite().all() for each in averaged.parameters()):
+                raise Diverged(_DIVERGED)
+            found = _merits(averaged, dev, tasks) if dev else np.full(runs, epoch)
+            better = going & (found > best_merit)
+            best_merit[better], best_epoch[better] = found[better], epoch
+            for key, new in weights_of(averaged).items() if better.any() else ():
+                best[key].reshape(runs, -1)[better] = new.reshape(runs, -1)[better]
+            if not (going := epoch - best_epoch < schedule.patience).any():
                 break
     progress(1)
     return with_weights(averaged, best)
 
 
-def _merit(network: Network, dev: Examples, tasks: Sequence[Task]) -> float:
+def _merits(network: Network, dev: Examples, tasks: Sequence[Task]) -> Floats:
+    """Each run's."""
     [scores] = score([network], dev.sequences)
-    return merit(by_task(scores, tasks), dev.labels) if np.isfinite(scores).all() else nan
+    if not np.isfinite(scores).all():
+        raise Diverged(_DIVERGED)
+    runs = np.hsplit(scores, network.runs)
+    return np.array([merit(by_task(own, tasks), dev.labels) for own in runs])
 
 
 def score(networks: Sequence[Network], sequences: Sequences) -> list[Floats]:
     """Each network's raw scores. A long text gets the highest of its sequences'."""
-    shapes = [(len(sequences.lengths), network.output.out_features) for network in networks]
+    shapes = [(len(sequences.lengths), each.runs * each.output.out_features) for each in networks]
     found = [np.empty(shape, np.float32) for shape in shapes]
     with devices.exact(), torch.inference_mode():
         for rows in scoring_batches(sequences.lengths):
@@ -185,14 +193,15 @@ def _epoch(
 
 
 def _loss(scores: Tensor, labels: Tensor, tasks: Sequence[Task]) -> Tensor:
-    """The mean cross-entropy of the labels that are known."""
-    total = scores.new_zeros(())
-    for column, own in zip(labels.T, torch.split(scores, [t.width for t in tasks], 1), strict=True):
+    """Each run's mean cross-entropy of the known labels. `scores` is by text, then by run."""
+    runs, total = scores.shape[1], scores.new_zeros(())
+    split = torch.split(scores.flatten(0, 1), [task.width for task in tasks], 1)
+    for column, own in zip(labels.repeat_interleave(runs, 0).T, split, strict=True):
         logits = functional.pad(own, (1, 0)) if own.shape[1] == 1 else own
         total = total + functional.cross_entropy(
-            logits, column, ignore_index=UNKNOWN, reduction="sum"
+            logits, column, ignore_index=UNKNOWN, reduction="none"
         )
-    return total / (labels != UNKNOWN).sum()
+    return total.view(-1, runs).sum(0) / (labels != UNKNOWN).sum()
 
 
 def _optimiser(network: Network, schedule: Schedule) -> torch.optim.Optimizer:
