@@ -31,9 +31,9 @@ POSTS = 100_000
 _WORD = "الحكومة"
 _FASTTEXT = """
 import fasttext, json, sys, time
-folder = sys.argv[1]
+folder, size = sys.argv[1], int(sys.argv[2])
 model = fasttext.train_supervised(
-    f"{folder}/train.txt", minn=2, maxn=5, epoch=25, lr=0.5, thread=1, seed=0, verbose=0
+    f"{folder}/train.txt", dim=size, minn=2, maxn=5, epoch=25, lr=0.5, thread=1, seed=0, verbose=0
 )
 test, texts = json.load(open(f"{folder}/texts.json"))
 spans = []
@@ -67,15 +67,14 @@ def fasttext(options: Namespace, texts: list[str], scratch: Path) -> Tables:
     examples = (f"__label__{label} {row[0]}\n" for row, label in zip(rows, labels, strict=True))
     (scratch / "train.txt").write_text("".join(examples))
     (scratch / "texts.json").write_text(json.dumps([test, texts]))
-    spans, verdicts = json.loads(
-        subprocess.check_output([options.fasttext, "-c", _FASTTEXT, scratch])
-    )
+    found = {}
+    for size in (100, 10):
+        command = [options.fasttext, "-c", _FASTTEXT, scratch, str(size)]
+        spans, verdicts = json.loads(subprocess.check_output(command))
+        found[f"fastText, {size} dimensions"] = median(spans), np.array(verdicts)
     model = train(Dataset([row[0] for row in rows], {OFFENSIVE: labels}))
     ours = median(timings(partial(model.predict, texts), 5)) / 1000
-    found = {
-        "fastText": (median(spans), np.array(verdicts)),
-        "`fast`": (ours, model.predict(test).verdicts[OFFENSIVE]),
-    }
+    found["`fast`"] = ours, model.predict(test).verdicts[OFFENSIVE]
     table: list[Row] = [("", "Posts a second", "OSACT4 test, offensive")]
     for name, (seconds, said) in found.items():
         table.append(

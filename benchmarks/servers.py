@@ -16,10 +16,10 @@ SEARCHED = os.pathsep.join([*_DEBIAN, os.environ["PATH"]])
 
 
 class PostgreSQL:
-    def __init__(self, folder: str, *, durable: bool) -> None:
+    def __init__(self, folder: str, options: str) -> None:
         self._folder, self.port = folder, free_port()
         self._user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
-        self._options = f"{'' if durable else '-F'} -h 127.0.0.1 -p {self.port} -k {folder}"
+        self._options = f"{options} -h 127.0.0.1 -p {self.port} -k {folder}"
         self.url = f"postgresql://ghirbal@127.0.0.1:{self.port}/postgres"
         if self._user:
             shutil.chown(folder, self._user)
@@ -58,10 +58,10 @@ class Redis:
 
 
 @contextmanager
-def postgresql(*, durable: bool = False) -> Iterator[PostgreSQL]:
+def postgresql(*, durable: bool = False, options: str = "") -> Iterator[PostgreSQL]:
     """A timing needs it `durable`. Otherwise it never waits for the disk."""
     with TemporaryDirectory() as folder:
-        (server := PostgreSQL(folder, durable=durable)).start()
+        (server := PostgreSQL(folder, options + ("" if durable else " -F"))).start()
         try:
             yield server
         finally:

@@ -88,7 +88,7 @@ def fit(
     progress: Progress,
     start: Arrays | None = None,
 ) -> Network:
-    """Returns the network, or each of its runs, as after its best epoch on dev, or else its last."""
+    """Returns each run as it was after its best epoch on dev or, with no dev, its last."""
     if dev and not len(dev.sequences.lengths):
         raise NotEnoughLabels("A network needs dev texts to stop on. Give its recipe no folds.")
     tasks, device = list(train.labels), devices.device()

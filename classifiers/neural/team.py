@@ -96,7 +96,7 @@ def fit(
     together: int,
     progress: Progress,
 ) -> list[Network]:
-    """A network for each seed. Those of one team see the same batches, and nothing else is shared."""
+    """A network for each seed. Those of one team share only their batches."""
     networks: list[Network] = []
     while runs := min(together, len(seeds) - len(networks)):
         done = len(networks)

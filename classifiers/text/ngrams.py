@@ -27,7 +27,7 @@ def hashed_ngrams(
     the word's two edges count as characters.
     """
     codes = PROFILES[profile](texts)
-    buckets = np.empty(len(codes) * (2 * (longest - shortest) + 4), np.int32)
+    buckets = np.empty(len(codes) * (2 * (longest - shortest) + 4) + 1, np.int32)
     starts = np.zeros(len(texts) + 1, np.int64)
     _fill(codes, bits, shortest, longest, buckets, starts)
     return buckets[: starts[-1]], starts
@@ -44,6 +44,10 @@ def _fill(
 ) -> None:
     shift = np.uint64(64 - bits)
     seen = np.zeros(1 << (bits - 3), np.uint8)  # one bit a bucket, small enough to stay in cache
+    spaced = np.full(len(codes) + 1, SPACE, np.uint32)  # a word's edges read as spaces
+    for i in range(len(codes)):
+        spaced[i + 1] = SPACE if codes[i] == END else codes[i]
+    # Indices are unsigned in the inner loops, which spares numba's check for negative ones.
     count = row = begin = 0
     previous = np.uint64(0)
     for end in range(len(codes)):
@@ -62,20 +66,19 @@ def _fill(
             for first in range(begin - 1, end + 1):
                 gram = _CHARACTERS
                 for i in range(first, min(first + longest, end + 1)):
-                    gram = (gram ^ np.uint64(codes[i] if begin <= i < end else SPACE)) * _PRIME
-                    if i - first + 1 >= shortest:
-                        buckets[count] = (gram * _SPREAD) >> shift
-                        count += 1
+                    gram = (gram ^ np.uint64(spaced[np.uint64(i + 1)])) * _PRIME
+                    buckets[np.uint64(count)] = (gram * _SPREAD) >> shift
+                    count += i - first + 1 >= shortest
         begin = end + 1
         if codes[end] == END:
             kept = starts[row]
             for i in range(starts[row], count):
-                bucket = buckets[i]
-                buckets[kept] = bucket
-                kept += 1 - ((seen[bucket >> 3] >> (bucket & 7)) & 1)
-                seen[bucket >> 3] |= 1 << (bucket & 7)
-            for i in range(starts[row], kept):
-                seen[buckets[i] >> 3] = 0
+                bucket = buckets[np.uint64(i)]
+                buckets[np.uint64(kept)] = bucket
+                kept += 1 - ((seen[np.uint32(bucket >> 3)] >> (bucket & 7)) & 1)
+                seen[np.uint32(bucket >> 3)] |= 1 << (bucket & 7)
+            for bucket in buckets[starts[row] : kept]:
+                seen[np.uint32(bucket >> 3)] = 0
             row += 1
             starts[row] = count = kept
             previous = np.uint64(0)
@@ -86,15 +89,30 @@ def summed(
 ) -> Floats:
     """For each text, the sum of `table`'s rows for its buckets. `rows` has each bucket's."""
     sums = np.zeros((len(starts) - 1, table.shape[1]), np.float32)
-    _add(rows.take(buckets), starts, table, sums)
+    _add(buckets, starts, rows, table, sums)
     return sums
 
 
 @njit(cache=True, nogil=True)
-def _add(rows: NDArray[np.int32], starts: NDArray[np.int64], table: Floats, sums: Floats) -> None:
-    for text in range(len(sums)):
-        for column in range(table.shape[1]):
-            total = np.float32(0)
-            for i in range(starts[text], starts[text + 1]):
-                total += table[rows[i], column]
-            sums[text, column] = total
+def _add(
+    buckets: NDArray[np.int32],
+    starts: NDArray[np.int64],
+    rows: NDArray[np.int32],
+    table: Floats,
+    sums: Floats,
+) -> None:
+    """Four columns at a time, since each addition to one sum must wait for the one before."""
+    found = np.empty(len(buckets), np.uint32)
+    for i in range(len(buckets)):  # by itself, so that many reads of memory overlap
+        found[i] = rows[np.uint32(buckets[i])]
+    last = table.shape[1] - 1
+    for first in range(0, last + 1, 4):
+        a, b, c, d = [np.uint32(min(first + step, last)) for step in range(4)]
+        for text in range(len(sums)):
+            of_a = of_b = of_c = of_d = np.float32(0)
+            for row in found[starts[text] : starts[text + 1]]:
+                of_a += table[row, a]
+                of_b += table[row, b]
+                of_c += table[row, c]
+                of_d += table[row, d]
+            sums[text, a], sums[text, b], sums[text, c], sums[text, d] = of_a, of_b, of_c, of_d

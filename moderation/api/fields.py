@@ -1,5 +1,6 @@
 """Parts of requests."""
 
+from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 import django_filters
@@ -54,6 +55,20 @@ class IdFilter(django_filters.Filter):  # type: ignore[misc]
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, min_value=0, max_value=2**63 - 1, **options)
+
+
+class _Moment(django_filters.fields.IsoDateTimeField):  # type: ignore[misc]
+    def clean(self, value: Any) -> datetime | None:
+        """In UTC, since PostgreSQL takes fewer offsets than Python does."""
+        moment: datetime | None = super().clean(value)
+        try:
+            return moment and moment.astimezone(UTC)
+        except OverflowError:
+            raise forms.ValidationError("The year is out of range.") from None
+
+
+class MomentFilter(django_filters.IsoDateTimeFilter):  # type: ignore[misc]
+    field_class = _Moment
 
 
 def valid(kind: type[Given], request: Request) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from itertools import product
+from itertools import permutations
 
 import pytest
 
@@ -29,7 +29,7 @@ def server(stack):
 
 
 def add_posts(home, count):
-    words = ["".join(letters) for letters in product("بتثجحخدذرزسشصض", repeat=3)]
+    words = ["".join(letters) for letters in permutations("بتثجحخدذرزسشصض", 3)]
     lines = [f"يا حمار يا غبي {word}ك {word}ل {word}م" for word in words[:count]]
     (file := home.path.with_name("posts.txt")).write_text("\n".join(lines))
     home.run("import_posts", file, "--source", "crowd")

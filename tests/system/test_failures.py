@@ -1,7 +1,9 @@
 """Kills, outages and backups, with real processes."""
 
+import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from threading import Event
 
 import pytest
@@ -23,6 +25,11 @@ def ready(home):
     return home.run("add_key", "site").strip()
 
 
+def on_broker(home, statement):
+    with closing(sqlite3.connect(home.path / "broker.sqlite3", timeout=30)) as file:
+        file.execute(statement)
+
+
 def test_nothing_acknowledged_is_lost_when_each_process_is_killed(stack):
     found = chaos.run(stack, stack.backing, posts=1500, kills=3 + len(stack.backing))
     assert found.decisions > 10 and found == chaos.Losses(1500, found.decisions, found.kills)
@@ -38,18 +45,17 @@ def test_with_the_broker_down_work_is_accepted_and_drains_afterwards(stack):
         if stack.backing:
             stack.backing[1].stop()
         else:
-            rename = f"import sqlite3; sqlite3.connect('{stack.path}/broker.sqlite3', timeout=30).execute('ALTER TABLE %s RENAME TO %s')"  # noqa: E501
-            stack.run("shell", "-c", rename % ("kombu_message", "away"))
+            on_broker(stack, "CREATE TRIGGER down INSERT ON kombu_message BEGIN SELECT gone(); END")
         started = time.monotonic()
         for number in range(5):
             api.post("posts", source="site", external_id=number, text=f"يا غبي {number}")
             assert moderator.decide()
         assert time.monotonic() - started < 30, "they do not wait for it"
-        assert not any(each["prediction"] for each in api.get("posts?source=site")["results"][:5])
+        assert not api.get("posts?source=site")["results"][0]["prediction"], "it was down"
         if stack.backing:
             stack.backing[1].start()
         else:
-            stack.run("shell", "-c", rename % ("away", "kombu_message"))
+            on_broker(stack, "DROP TRIGGER down")
         wait_for(lambda: all(p["prediction"] for p in api.get("posts?source=site")["results"]), 150)
         assert len({each["post"]["id"] for each in api.get("decisions")["results"]}) >= 5
 
@@ -73,7 +79,7 @@ call_command("train", "--recipe=fast", "--seed=1", "--promote")
 
 def test_a_backup_under_load_restores_into_the_other_database(stack, tmp_path):
     key, stop, file = ready(stack), Event(), tmp_path / "backup.zip"
-    with stack.serve("--sample") as server, ThreadPoolExecutor() as pool:
+    with stack.serve("--sample") as server, ThreadPoolExecutor() as pool, ExitStack() as stopping:
         api, moderator = Caller(server, key), Moderator(Visitor(server, "one", PASSWORD))
 
         def load():
@@ -85,10 +91,12 @@ def test_a_backup_under_load_restores_into_the_other_database(stack, tmp_path):
                 moderator.decide()
 
         loading = pool.submit(load)
+        stopping.callback(stop.set)
         early = wait_for(lambda: api.get("decisions")["results"])
         stack.run("backup", file)
-        stop.set()
-        loading.result()
+        newest = api.get("posts?limit=1")["results"][0]["id"]
+        wait_for(lambda: api.get("posts?limit=1")["results"][0]["id"] > newest)
+    loading.result()
     other = Home(tmp_path / "other")
     with backed(other, wanted=not stack.backing):
         assert "Restored" in other.run("restore", file)

@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 
 from classifiers.recipes import FAST
 from moderation.api.base import Scope
-from moderation.api.fields import Several, Strict, Text, optional, valid
+from moderation.api.fields import MomentFilter, Several, Strict, Text, optional, valid
 from moderation.common.downloads import download
 from moderation.exchange import erasure, exporting
 from moderation.learning import predictions
@@ -178,7 +178,7 @@ class PostFilters(filters.FilterSet):  # type: ignore[misc]
     source = filters.CharFilter("source__name")
     external_id = filters.CharFilter()
     outcome = filters.ChoiceFilter(choices=Outcome.choices)
-    since = filters.IsoDateTimeFilter("received_at", "gte")
+    since = MomentFilter("received_at", "gte")
     q = filters.CharFilter(method="as_browsed", max_length=500, help_text="Words to search for.")
     flagged = filters.ChoiceFilter(
         method="as_browsed", choices=[(v, v) for v in ("yes", "no", "cannot_judge")]

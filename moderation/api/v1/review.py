@@ -13,7 +13,7 @@ from rest_framework.views import APIView
 
 from moderation.accounts.models import ApiKey
 from moderation.api.base import Scope
-from moderation.api.fields import IdFilter, Several, Strict, Text, optional, valid
+from moderation.api.fields import IdFilter, MomentFilter, Several, Strict, Text, optional, valid
 from moderation.posts.models import Post
 from moderation.posts.services import MAX_ID, MAX_NAME
 from moderation.review import appeals, figures, policy, remarks, transparency
@@ -43,7 +43,7 @@ class ByPost(filters.FilterSet):  # type: ignore[misc]
 
 
 class ByPostAndTime(ByPost):
-    since = filters.IsoDateTimeFilter("created_at", "gte")
+    since = MomentFilter("created_at", "gte")
 
 
 class ReportIn(AboutPost):

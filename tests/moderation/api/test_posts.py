@@ -181,3 +181,10 @@ def test_keys_are_made_and_revoked_on_their_page(signed_in, admin):
     assert page.context["made"] not in client.get("/keys/").text
     client.post(f"/keys/{page.context['keys'][0].pk}/revoke/")
     assert api.get("/api/v1/rules").status_code == 401
+
+
+def test_since_takes_any_offset_and_refuses_a_moment_before_the_calendar():
+    add_post("نص")
+    call = caller("reader")
+    assert len(call("get", "posts?since=2020-01-01T00:00-17:34")[1]["results"]) == 1
+    assert call("get", "decisions?since=0001-01-01T00:00%2B03:00")[0] == 400
