@@ -1,6 +1,6 @@
 """A trained classifier: members, calibrators and thresholds, from raw text to verdicts."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self, TypedDict, cast
@@ -145,7 +145,7 @@ class Classifier:
                     raise
                 waiting.append(batch)
                 most = len(batch) // 2
-        return Predictions.joined(parts)
+        return Predictions.joined(parts) if parts[1:] else parts[0]
 
     def raw_scores(self, texts: Sequence[str], only: Collection[str] | None = None) -> Raw:
         """Of the texts as they stand. A member outside `only` gives zeros."""
@@ -191,7 +191,9 @@ def raw_scores(model: Model, texts: Sequence[str]) -> dict[Task, Floats]:
     return {task: np.concatenate([part[task] for part in parts]) for task in parts[0]}
 
 
-def _batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
-    places = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
-    ends = np.flatnonzero(np.diff(places // _BATCH_CHARACTERS)) + 1
+def _batches(texts: Sequence[str]) -> Iterable[Sequence[str]]:
+    lengths = list(map(len, texts))
+    if sum(lengths) + len(lengths) < 1.2 * _BATCH_CHARACTERS:  # a batch and its passages stay one
+        return [texts]
+    ends = np.flatnonzero(np.diff(np.cumsum(np.add(lengths, 1)) // _BATCH_CHARACTERS)) + 1
     return (texts[start:end] for start, end in pairwise([0, *ends.tolist(), len(texts)]))

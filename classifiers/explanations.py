@@ -18,6 +18,7 @@ Explanation = dict[str, list[Span]]  # by binary task, the weightiest first
 
 _WINDOW = 30  # words; a longer text is explained by its worst stretch of this many
 _MOST, _LEAST_LOGITS, _LEAST_SHARE = 5, 0.2, 0.25  # of the weightiest word's
+_TRIED = 7  # words that a network is asked about: those that weigh most with the linear members
 _AT_ONCE = 200  # texts
 
 
@@ -35,33 +36,45 @@ def _explain(classifier: Classifier, texts: Sequence[str]) -> list[Explanation]:
     if not heads:
         return [{} for _ in texts]
     quick = [name for name, (model, _) in classifier.members.items() if model in QUICK]
+    linear = [name for name, (model, _) in classifier.members.items() if model == "linear-1"]
 
-    def logits(groups: list[list[list[Word]]]) -> list[Floats]:
+    def logits(groups: list[list[list[Word]]], members: list[str]) -> list[Floats]:
         """For each group, a row for each of its lists of words, and a column for each task."""
         lines = [" ".join(word.text for word in words) for group in groups for words in group]
-        raw = classifier.raw_scores(lines, only=quick or None)
+        raw = classifier.raw_scores(lines, only=members or None)
         found = np.column_stack([head.logits(raw, task)[:, 1] for task, head in heads.items()])
         return np.split(found, np.cumsum([len(group) for group in groups])[:-1])
+
+    def drops(tried: list[list[int]], members: list[str]) -> list[Floats]:
+        """For each text, a row for each of its tried words."""
+        without = [
+            [words, *(words[:i] + words[i + 1 :] for i in own)]
+            for words, own in zip(worst, tried, strict=True)
+        ]
+        return [own[0] - own[1:] for own in logits(without, members)]
 
     half = _WINDOW // 2
     windows = [
         [words[start : start + _WINDOW] for start in range(0, max(len(words) - half, 1), half)]
         for words in _words(classifier, texts)
     ]
-    worst = [
-        own[int(scores.max(axis=1).argmax())]
-        for own, scores in zip(windows, logits(windows), strict=True)
-    ]
-    without = [[own, *(own[:i] + own[i + 1 :] for i in range(len(own)))] for own in worst]
+    rivals = iter(logits([own for own in windows if len(own) > 1], quick))
+    worst = [own[int(next(rivals).max(axis=1).argmax()) if own[1:] else 0] for own in windows]
+    tried = [list(range(len(words))) for words in worst]
+    if linear and linear != quick:
+        tried = [np.argsort(-own.max(axis=1))[:_TRIED].tolist() for own in drops(tried, linear)]
     return [
-        {task.key: _spans(words, row[0] - row[1:]) for task, row in zip(heads, own.T, strict=True)}
-        for words, own in zip(worst, logits(without), strict=True)
+        {
+            task.key: _spans([words[i] for i in places], column)
+            for task, column in zip(heads, own.T, strict=True)
+        }
+        for words, places, own in zip(worst, tried, drops(tried, quick), strict=True)
     ]
 
 
 def _words(classifier: Classifier, texts: Sequence[str]) -> list[list[Word]]:
     """Each text's words as the members read them, with their places in the text as written."""
-    mender, found = classifier.mender, []
+    mender, found = classifier.mender, list[list[Word]]()
     joined = mender.joined(Runs.of(texts)) if mender else {}
     for row, text in enumerate(texts):
         words = []
@@ -70,9 +83,9 @@ def _words(classifier: Classifier, texts: Sequence[str]) -> list[list[Word]]:
             words.append(mended)
             for token in TOKEN.finditer(text, mended.end, following.start):
                 words.append(Word(*token.span(), respelled(token[0]) if mender else token[0]))
-        read = normalize([word.text for word in words])
-        found.append([word for word, plain in zip(words, read, strict=True) if plain])
-    return found
+        found.append(words)
+    read = iter(normalize([word.text for words in found for word in words]))
+    return [[word for word in words if next(read)] for words in found]
 
 
 def _spans(words: list[Word], drops: Floats) -> list[Span]:

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from classifiers.data import Floats, Ints
+from classifiers.neural import devices
 
-_SCORING_TOKENS = 2048  # in one batch, padding included
+_SCORING_TOKENS = {"cpu": 2048, "cuda": 16_384}  # in one batch, padding included
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,6 @@ def shuffled_batches(lengths: Ints, size: int, random: np.random.Generator) -> l
 def scoring_batches(lengths: Ints) -> Iterator[Ints]:
     order = np.argsort(-lengths, kind="stable")
     while len(order):
-        size = max(1, _SCORING_TOKENS // int(lengths[order[0]]))
+        size = max(1, _SCORING_TOKENS[devices.device().type] // int(lengths[order[0]]))
         yield order[:size]
         order = order[size:]

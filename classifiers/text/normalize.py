@@ -93,8 +93,8 @@ def _without_repeats(codes: Codes) -> Codes:
 
 
 def _joined(texts: Sequence[str]) -> str:
-    lines = (unicodedata.normalize("NFKC", text).replace("\n", " ") + "\n" for text in texts)
-    return _MARKUP.sub(" ", "".join(lines))
+    lines = [unicodedata.normalize("NFKC", text).replace("\n", " ") for text in texts]
+    return _MARKUP.sub(" ", "\n".join([*lines, ""]))
 
 
 def codes_of(joined: str) -> Codes:
@@ -109,6 +109,8 @@ def _standard_1(texts: Sequence[str]) -> Codes:
     codes = _folded(codes_of(_joined(texts)))
     codes = _without_repeats(codes[codes != _DROP])
     alone = np.flatnonzero(codes >= _ALONE)
+    if not len(alone):
+        return codes
     codes[alone] ^= np.uint32(_ALONE)
     return _without_repeats(np.insert(codes, np.concatenate([alone, alone + 1]), SPACE))
 

@@ -17,6 +17,7 @@ from classifiers.packing import pack_strings, unpack_strings
 KEY_PROFILE = "standard-1"
 _PARTICLES = "وفس"
 _MOST_TRIMMED, _SHORTEST_STEM = 5, 4  # letters
+_NORMAL = ndtri((np.arange(2**16, dtype=np.float32) + 0.5) / 2**16)  # for each two random bytes
 
 
 def unit(vectors: Floats) -> Floats:
@@ -53,8 +54,8 @@ class Table:
             shake_128(f"{salt} {words[index]}".encode()).digest(2 * size)
             for index in np.flatnonzero(rows < 0).tolist()
         )
-        uniform = (np.frombuffer(noise, "<u2").reshape(-1, size) + np.float32(0.5)) / 2**16
-        found[rows < 0] = self.mean + self.deviation * ndtri(uniform)
+        draws = _NORMAL.take(np.frombuffer(noise, "<u2").reshape(-1, size))
+        found[rows < 0] = self.mean + self.deviation * draws
         return found
 
     def arrays(self) -> Arrays:

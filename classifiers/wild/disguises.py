@@ -86,7 +86,7 @@ class Mender:
                 pieces += [texts[row][end : word.start], word.text]
                 end = word.end
             texts[row] = "".join([*pieces, texts[row][end:]])
-        for row in np.unique(runs.owners(np.flatnonzero(runs.kinds == LOOK_ALIKE))).tolist():
+        for row in set(runs.owners(np.flatnonzero(runs.kinds == LOOK_ALIKE)).tolist()):
             texts[row] = respelled(texts[row])
         return texts
 
@@ -144,6 +144,8 @@ def _broken(runs: Runs) -> Iterator[tuple[int, list[tuple[int, int]]]]:
     singles = (np.maximum(lengths[1:], lengths[:-1]) == 1) & (gaps <= _WIDEST_GAP)
     tight = (gaps == 1) & (runs.kinds[runs.ends[:-1]] != BLANK)
     links = np.flatnonzero(singles | tight & (np.minimum(lengths[1:], lengths[:-1]) <= 2))
+    if not len(links):
+        return
     rows = runs.owners(runs.starts[links])
     inside = rows == runs.owners(runs.starts[links + 1])
     links, rows = links[inside], rows[inside]

@@ -86,7 +86,7 @@ class Runs:
     @classmethod
     def of(cls, texts: Sequence[str]) -> Self:
         kinds = _kinds(codes_of("\n".join([*texts, ""])))
-        edges = np.cumsum([0, *(len(text) + 1 for text in texts)])
+        edges = np.cumsum([0, *map(len, texts)]) + np.arange(len(texts) + 1)
         invisible = kinds == INVISIBLE
         hidden = np.flatnonzero(invisible)
         kinds = kinds[~invisible]
