@@ -7,6 +7,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from classifiers import cascade
 from classifiers.classifier import Classifier
 from classifiers.explanations import explain
 from moderation.common import bulk
@@ -21,7 +22,11 @@ Scored = dict[str, Any]  # a `classifiers.classifier.Record`, and `spans`
 
 
 def predict(
-    version: ModelVersion, batch: Sequence[Unscored], special: Mapping[int, Mapping[str, float]]
+    version: ModelVersion,
+    batch: Sequence[Unscored],
+    special: Mapping[int, Mapping[str, float]],
+    *,
+    hurried: bool = False,
 ) -> dict[int, Scored]:
     """`special` has the thresholds, by source, that replace the usual ones.
 
@@ -42,7 +47,8 @@ def predict(
         classifier = classifier.with_thresholds(
             {**thresholds.operating(), **special.get(source, {})}
         )
-        found = scored(classifier, list(texts.values()), explained=reviewed)
+        quick = fast_classifier_of(version) if hurried and len(classifier.members) > 1 else None
+        found = scored(classifier, list(texts.values()), explained=reviewed, quick=quick)
         records.update(zip(texts, found, strict=True))
     return records
 
@@ -61,11 +67,21 @@ def at_once(
     return scored(classifier, texts, explained=explained)
 
 
-def scored(classifier: Classifier, texts: Sequence[str], *, explained: bool) -> list[Scored]:
-    """Only a flag is explained."""
-    records: list[Scored] = [{**own, "spans": {}} for own in classifier.predict(texts).records()]
+def scored(
+    classifier: Classifier,
+    texts: Sequence[str],
+    *,
+    explained: bool,
+    quick: Classifier | None = None,
+) -> list[Scored]:
+    """Only a flag is explained. A `quick` model does that, and settles the clearly harmless."""
+    found = cascade.records(quick, classifier, texts) if quick else None
+    records: list[Scored] = [
+        {**own, "spans": {}} for own in found or classifier.predict(texts).records()
+    ]
     rows = [i for i, record in enumerate(records) if explained and any(record["flags"].values())]
-    for row, spans in zip(rows, explain(classifier, [texts[i] for i in rows]), strict=True):
+    explanations = explain(quick or classifier, [texts[i] for i in rows])
+    for row, spans in zip(rows, explanations, strict=True):
         records[row]["spans"] = {key: spans[key] for key in spans if records[row]["flags"][key]}
     return records
 

@@ -39,6 +39,11 @@ class GeneralForm(Bilingual):
         required=False,
         help_text=_("Such as Arabizi. Otherwise they are published unread."),
     )
+    hurry = forms.BooleanField(
+        label=_("Score faster in a backlog"),
+        required=False,
+        help_text=_("From 1,000 waiting posts, clearly harmless ones skip the slow models."),
+    )
     alert_at = Percent(
         _("Alert for threats from"), help_text=_("The score for “Violent”. Empty turns it off.")
     )

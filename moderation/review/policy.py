@@ -87,6 +87,7 @@ class Verdict:
 class Terms:
     hold: bool = False
     review_unjudged: bool = True
+    hurry: bool = False  # in a backlog; see `classifiers.cascade`
     alert_at: float | None = 0.8
     audit_share: float = 0.01
     reports: int = 1  # that send a post to review

@@ -22,6 +22,7 @@ from moderation.posts import leases
 from moderation.posts.models import Post
 from moderation.review import policy, queue, routing
 
+BACKLOG = 1000  # posts that wait, from which the policy may have the worker hurry
 RECENT = timedelta(days=30)
 _RETRY_AFTER = timedelta(seconds=30)
 # A new post waits for the batch before it, so a slow model gets small ones.
@@ -61,10 +62,13 @@ def _call_for_help(run: Run) -> None:
         jobs.enqueue(Job.Kind.SCORE)
 
 
-def score(version: ModelVersion, batch: Sequence[predictions.Unscored]) -> int:
+def score(
+    version: ModelVersion, batch: Sequence[predictions.Unscored], *, behind: bool = False
+) -> int:
     """Give these posts their final scores, and route them. Returns how many there were."""
     terms = policy.current()
-    records = predictions.predict(version, batch, terms.thresholds_by_source())
+    special, hurried = terms.thresholds_by_source(), behind and terms.hurry
+    records = predictions.predict(version, batch, special, hurried=hurried)
     with transaction.atomic():
         leases.lock(*records)
         if not ModelVersion.objects.filter(pk=version.pk, is_live=True).exists():
@@ -93,7 +97,8 @@ def score_backlog(run: Run) -> Result:
             break
         run.report(gettext_noop("Scoring posts"), done / max(total, done + len(batch)))
         started = time.monotonic()
-        done += score(version, batch)
+        behind = max(total - done, _fresh()[:BACKLOG].count()) >= BACKLOG
+        done += score(version, batch, behind=behind)
         fitting = len(batch) * _BATCH_SECONDS / (time.monotonic() - started)
         size = (
             max(min(round(fitting), 4 * size, BATCH), _LEAST_BATCH) if len(batch) == size else size

@@ -168,6 +168,7 @@ class AppealTexts(Strict):
 class Terms(Strict):
     hold = serializers.BooleanField(required=False)
     review_unjudged = serializers.BooleanField(required=False)
+    hurry = serializers.BooleanField(required=False)
     alert_at = _share()
     audit_share = serializers.FloatField(min_value=0, max_value=1, required=False)
     reports = serializers.IntegerField(min_value=1, max_value=10**6, required=False)

@@ -3,11 +3,14 @@
 import pytest
 
 from moderation.jobs.models import Job
+from moderation.learning.models import Prediction
+from moderation.learning.versions import request_rescoring
 from moderation.posts.models import Post, Source
 from moderation.review import scoring
 from moderation.review.models import QueueItem
 from moderation.review.policy import Line
-from tests.moderation.helpers import add_post, choose, retrain, set_policy, state_of, work
+from tests import tiny
+from tests.moderation.helpers import add_post, choose, command, retrain, set_policy, state_of, work
 
 INSULT = "اسكت يا حمار يا غبي"
 
@@ -55,3 +58,23 @@ def test_a_source_can_be_taken_out_of_the_queue(signed_in, admin, form):
     signed_in(admin).post(f"/sources/{Source.objects.get().pk}/", form)
     work()
     assert not QueueItem.objects.exists()
+
+
+def test_in_a_backlog_the_policy_may_let_clearly_harmless_posts_skip_the_ensemble(monkeypatch):
+    small = [f"--set={k}={v}" for k, v in tiny.changes("ensemble", None).items()]
+    command("train", "--recipe=ensemble", "--promote", "--set=drop_members=no", *small)
+
+    def rescored(backlog, **terms):
+        monkeypatch.setattr(scoring, "BACKLOG", backlog)
+        set_policy(**terms)
+        request_rescoring()
+        work()
+        return Prediction.objects.in_bulk()
+
+    for usual in (rescored(601, hurry=True), rescored(1)):
+        assert all("bilstm" in each.votes for each in usual.values())
+    hurried = rescored(1, hurry=True)
+    skipped = {pk for pk, each in hurried.items() if list(each.votes) == ["fast"]}
+    assert 0 < len(skipped) < 600 and not any(hurried[pk].flagged for pk in skipped)
+    assert all(hurried[pk].flags == usual[pk].flags for pk in hurried.keys() - skipped)
+    assert any(each.spans.get("offensive") for each in hurried.values())
