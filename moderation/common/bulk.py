@@ -68,7 +68,7 @@ def insert_values(table: str, rows: Sequence[Sequence[Any]], upsert: str = "") -
 
 def _adapter(field: "models.Field[Any, Any]") -> Callable[[Any], Any] | None:
     if isinstance(field, models.JSONField):
-        return json.dumps
+        return lambda value: "{}" if value == {} else json.dumps(value)
     if isinstance(field, models.DateTimeField):
         return lru_cache(connection.ops.adapt_datetimefield_value)
     return None

@@ -92,9 +92,13 @@ class Line(Generic[Row]):
         """
         leased = standing(self.purpose).filter(user=self.user).order_by("pk")
         ends = dict(leased.values_list("subject", "expires_at"))
-        own, soon = [each for each in ends if each not in skipped], timezone.now() + DURATION / 2
+        in_line = set(
+            self.about([*ends]).order_by().values_list(self.subject, flat=True).distinct()
+        )
+        own = [each for each in ends if each in in_line and each not in skipped]
+        soon = timezone.now() + DURATION / 2
         fresh = {subject for subject, end in ends.items() if end > soon}  # they need no renewing
-        kept = [s for s in holding if (self.about([s]).exists() if s in fresh else self.take(s))]
+        kept = [s for s in holding if (s in in_line if s in fresh else self.take(s))]
         lost, dealt = [subject for subject in holding if subject not in kept], []
         tried = {*holding, *skipped}
         while len(kept) < HAND:

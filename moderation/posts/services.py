@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
+from operator import attrgetter
 from typing import Literal
 
 from django.db import transaction
@@ -39,6 +40,7 @@ class Incoming:
 
 
 _COLUMNS = [each.name for each in fields(Incoming)]
+_values_of = attrgetter(*_COLUMNS)
 
 
 @dataclass(slots=True)
@@ -102,21 +104,24 @@ def receive(*, source: Source, posts: Sequence[Incoming], job: Job | None = None
         earlier = source.posts.filter(
             external_id__in=bulk.among([post.external_id for post in posts])
         )
-        for row in earlier.values_list(
+        for row in earlier.order_by("external_id", "revision").values_list(
             "external_id", "text", "pk", "split", "revision", named=True
         ):
             revisions[row.external_id].append(row)
         shared = _splits_of_duplicates(posts, prints)
 
         arrivals, new, replaced = [], [], []
+        source_id, job_id, is_test = source.pk, job and job.pk, source.use == Source.Use.TEST_ONLY
         for post, plain, fingerprint in zip(posts, plains, prints, strict=True):
             history = revisions[post.external_id]
-            last = max(history, key=lambda row: row.revision, default=None)
+            last = history[-1] if history else None
             known = history if job else [last] if last else []
-            if same := next((row for row in known if same_wording(row.text, post.text)), None):
+            if known and (
+                same := next((row for row in known if same_wording(row.text, post.text)), None)
+            ):
                 arrivals.append(Arrival(same.pk, same.split, "known"))
                 continue
-            if source.use == Source.Use.TEST_ONLY:
+            if is_test:
                 split: str = Split.TEST
             elif last:
                 split = last.split
@@ -125,17 +130,17 @@ def receive(*, source: Source, posts: Sequence[Incoming], job: Job | None = None
             replaced += [last.pk] if last else []
             arrivals.append(Arrival(0, split, "edited" if last else "added"))
             new.append(
-                {name: getattr(post, name) for name in _COLUMNS}
-                | {
-                    "source_id": source.pk,
-                    "revision": last.revision + 1 if last else 1,
-                    "plain": plain,
-                    "fingerprint": fingerprint,
-                    "author_key": key_of(source.pk, post.author),
-                    "thread_key": key_of(source.pk, post.thread),
-                    "split": str(split),
-                    "job_id": job.pk if job else None,
-                }
+                dict(
+                    zip(_COLUMNS, _values_of(post), strict=True),
+                    source_id=source_id,
+                    revision=last.revision + 1 if last else 1,
+                    plain=plain,
+                    fingerprint=fingerprint,
+                    author_key=key_of(source_id, post.author),
+                    thread_key=key_of(source_id, post.thread),
+                    split=str(split),
+                    job_id=job_id,
+                )
             )
         Post.objects.filter(pk__in=replaced).update(is_current=False, awaits_scoring=True)
         bulk.insert(Post, new)

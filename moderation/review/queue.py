@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from moderation.accounts.models import User
@@ -30,8 +30,8 @@ def sizes(user: User) -> dict[str, int]:
 def alerts(user: User) -> dict[str, int]:
     """By each queue that this person may open and that holds any."""
     states = OPEN if user.is_lead else OPEN[:1] if user.is_moderator else ()
-    counts = {s.value: QueueItem.objects.filter(is_alert=True, state=s).count() for s in states}
-    return {state: count for state, count in counts.items() if count}
+    counts = QueueItem.objects.filter(is_alert=True, state__in=states).values_list("state")
+    return dict(counts.annotate(Count("pk")).order_by("-state"))
 
 
 def summary(user: User) -> dict[str, int]:

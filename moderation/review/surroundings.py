@@ -34,11 +34,14 @@ class Surroundings:
 
 def of(post: Post) -> Surroundings:
     others = Post.objects.exclude(pk=post.pk).select_related("prediction", "queue_item__decision")
-    thread = others.filter(thread_key=post.thread_key, is_current=True)
-    thread = thread if post.thread_key else thread.none()
+    before, after = [], []
+    if post.thread_key:
+        thread = others.filter(thread_key=post.thread_key, is_current=True)
+        before = list(thread.filter(pk__lt=post.pk).order_by("-pk")[:2])[::-1]
+        after = list(thread.filter(pk__gt=post.pk).order_by("pk")[:1])
     return Surroundings(
-        before=list(thread.filter(pk__lt=post.pk).order_by("-pk")[:2])[::-1],
-        after=list(thread.filter(pk__gt=post.pk).order_by("pk")[:1]),
+        before=before,
+        after=after,
         author=_record(others, Q(author_key=post.author_key)) if post.author_key else None,
         similar=_record(others, _like(post), post.plain) if post.plain else None,
         notes=list(post.notes.select_related("user").order_by("pk")),

@@ -1,5 +1,6 @@
 """The `ghirbal` command."""
 
+import gc
 import io
 import os
 import sys
@@ -14,6 +15,8 @@ from moderation.site.processes import hold_lifeline
 
 
 def main() -> None:
+    # By default the collector walks every loaded library again and again during bulk work.
+    gc.set_threshold(50_000, 20, 20)
     os.environ["DJANGO_SETTINGS_MODULE"] = "moderation.site.settings"
     hold_lifeline()
     if isinstance(sys.stdout, io.TextIOWrapper):
