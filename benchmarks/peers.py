@@ -21,7 +21,7 @@ import numpy as np
 
 from benchmarks import homes
 from benchmarks.corpora import OFFENSIVE
-from benchmarks.harness import Moderator, Visitor, free_port, timings, wait_for
+from benchmarks.harness import Caller, Moderator, Visitor, free_port, timings, wait_for
 from benchmarks.servers import listens
 from benchmarks.tables import DOCS, Row, Tables, figure, write
 from classifiers.data import Dataset
@@ -121,6 +121,9 @@ def _theirs(program: str, texts: list[str], scratch: Path) -> dict[str, float]:
             page = f"tasks?project={project}&page=1&page_size=50"
             found["Page of 50"] = median(timings(partial(call, page)))
             found["Search"] = median(timings(partial(call, f"{page}&view={view}")))
+            found |= {
+                f"{name}, from Ghirbal's API": found[name] for name in ("Page of 50", "Search")
+            }
             export = f"projects/{project}/export?exportType=CSV&download_all_tasks=true"
             return found | {"Export as CSV": timings(partial(call, export), 1)[0]}
         finally:
@@ -137,6 +140,9 @@ def label_studio(options: Namespace, texts: list[str], scratch: Path) -> Tables:
             ours.append(median(timings(Moderator(visitor).decide)))
             for path in ("/posts/", f"/posts/?q={quote(_WORD)}"):
                 ours.append(median(timings(partial(visitor.get, path))))
+            api = Caller(server, home.run("add_key", "reader").strip())
+            for path in ("posts", f"posts?q={quote(_WORD)}"):
+                ours.append(median(timings(partial(api.get, path))))
             ours += timings(partial(visitor.get, "/posts/export/?source=2&format=csv"), 1)
 
     def shown(milliseconds: float) -> str:

@@ -49,6 +49,19 @@ def _until_final(api: Caller, name: str, texts: list[str]) -> float:
     return float(np.percentile(spans, 95))
 
 
+def _backlog(home: Home, api: Caller, file: Path, source: str) -> tuple[float, list[object]]:
+    """The posts that a worker scores in a second, and each one's flags."""
+    before = api.get("jobs?limit=1")["results"][0]["id"]
+    home.run("import_posts", file, "--source", source)
+    wait_for(lambda: api.get("jobs?kind=score")["results"][0]["state"] == "done", 600, every=1)
+    jobs = [own for own in api.get("jobs?kind=score")["results"] if own["id"] > before]
+    job = max(jobs, key=lambda own: own["result"].get("scored", 0))
+    start, end = (datetime.fromisoformat(job[name]) for name in ("started_at", "finished_at"))
+    stored = f"Prediction.objects.filter(post__source__name={source!r}).order_by('pk')"
+    flags = home.ask(f"{stored}.values_list('flags', flat=True)")
+    return job["result"]["scored"] / (end - start).total_seconds(), flags
+
+
 def measure(home: Home, corpora: Path, scratch: Path) -> Iterator[Row]:
     texts = homes.tweets(corpora, 100_000)
     key = home.run("add_key", "load", "--scope=admin", "--per-minute=1000000").strip()
@@ -86,16 +99,15 @@ def measure(home: Home, corpora: Path, scratch: Path) -> Iterator[Row]:
             f"{_until_final(api, 'idle', texts[10_000:10_040]):.1f} s",
         )
         file = homes.write_posts(scratch / "backlog.csv", texts[-BACKLOG:], labelled=False)
-        home.run("import_posts", file, "--source", "backlog")
-        wait_for(lambda: api.get("jobs?kind=score")["results"][0]["state"] == "done", 600, every=1)
-        job = max(api.get("jobs?kind=score")["results"], key=lambda j: j["result"].get("scored", 0))
-        took = datetime.fromisoformat(job["finished_at"]) - datetime.fromisoformat(
-            job["started_at"]
-        )
-        yield (
-            "`ensemble` in one worker, explained, stored and routed",
-            f"{job['result']['scored'] / took.total_seconds():,.0f} posts/s",
-        )
+        rate, usual = _backlog(home, api, file, "usual")
+        yield "`ensemble` in one worker, explained, stored and routed", f"{rate:,.0f} posts/s"
+        hurry = "from moderation.review.models import Policy; Policy.objects.create(terms=%r)"
+        home.run("shell", "-c", hurry % {"hurry": True})
+        rate, hurried = _backlog(home, api, file, "hurried")
+        same = np.mean([one == other for one, other in zip(usual, hurried, strict=True)])
+        yield "The same, scoring faster in a backlog", f"{rate:,.0f} posts/s"
+        yield "Posts whose flags are then the same", f"{same:.2%}"
+        home.run("shell", "-c", hurry % {})
 
         start = time.perf_counter()
         for first in range(20_000, 30_000, 1000):
