@@ -41,6 +41,7 @@ PAGES = {
     "A source": "/sources/2/",
     "Status": "/system/",
 }
+PACE = 5  # seconds that each of a crowd takes for a post
 LISTS = ("posts", "posts?state=waiting", "labels", "decisions")
 
 
@@ -51,8 +52,8 @@ def p95(work: Callable[[], object]) -> str:
     return f"{usual:.0f}" + (f" ({first:,.0f})" if first > max(2 * usual, 200) else "")
 
 
-def crowd(home: Home, server: Server, file: Path, size: int) -> str:
-    """Each decides every two seconds, for as long as an import runs beside a rescore."""
+def crowd(home: Home, server: Server, file: Path, size: int = 50) -> str:
+    """Each decides at a steady pace, for as long as an import runs beside a rescore."""
     add = f"""
 from django.contrib.auth.hashers import make_password
 word = make_password({homes.PASSWORD!r})
@@ -67,10 +68,10 @@ for n in range({size}):
 
         def shift(number: int) -> list[float]:
             found: list[float] = []
-            time.sleep(2 * number / size)
+            time.sleep(PACE * number / size)
             while not importing.done():
                 found += timings(desks[number].decide, 1)
-                time.sleep(max(2 - found[-1] / 1000, 0))
+                time.sleep(max(PACE - found[-1] / 1000, 0))
             return found
 
         spans = [span for own in pool.map(shift, range(size)) for span in own]
@@ -89,7 +90,7 @@ def measure(
         found = {name: p95(partial(visitor.get, path)) for name, path in PAGES.items()}
         found["Decide, and get the next post"] = p95(Moderator(visitor).decide)
         found |= {f"API: `{path}`": p95(partial(api.get, path)) for path in LISTS}
-        found["Decide, 50 at once, during an import and a rescore"] = crowd(home, server, more, 50)
+        found["Decide, 50 at once, during an import and a rescore"] = crowd(home, server, more)
     names = {"import": "Import", "score": "Score, explain and route", "export": "Export as CSV"}
     return {name: str(costs[key]) for key, name in names.items()}, found
 

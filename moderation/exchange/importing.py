@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from django.db import transaction
@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from moderation.accounts import audit
-from moderation.common.batches import BATCH, batches
+from moderation.common.batches import batches
 from moderation.common.errors import Refused
 from moderation.common.sheets import csv_chunks
 from moderation.exchange.collisions import refuse_reused_ids
@@ -23,6 +23,7 @@ from moderation.jobs.runner import Result, Run, Watch, run_here
 from moderation.labels import custom
 from moderation.labels import services as labels
 from moderation.learning.versions import live_version
+from moderation.posts import leases
 from moderation.posts import services as posts
 from moderation.posts.models import Source, Split
 from moderation.posts.services import storable
@@ -78,7 +79,8 @@ def store(run: Run, deliveries: Sequence[Delivery]) -> Result:
         filled = [entry for entry in delivery.entries if entry.post.text]
         counts = Counter({"blank": len(delivery.entries) - len(filled)})
         has_labels = any(entry.labels for entry in filled)  # they about double a batch's work
-        for batch in batches(filled, BATCH // 2 if has_labels else BATCH):
+        left = iter(filled)
+        while batch := list(islice(left, leases.bulk_size() // (1 + has_labels))):
             run.report(gettext_noop("Storing posts"), done / total)
             counts.update(_store_batch(source, batch, run.job))
             done += len(batch)

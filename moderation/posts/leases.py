@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from moderation.accounts.models import User
 from moderation.common import bulk
+from moderation.common.batches import BATCH
 from moderation.posts.models import Lease, Post
 
 Row = TypeVar("Row", bound=Model)
@@ -30,6 +31,12 @@ def lock(*post_ids: int) -> None:
 
 def standing(purpose: str) -> QuerySet[Lease]:
     return Lease.objects.filter(purpose=purpose, expires_at__gt=timezone.now())
+
+
+def bulk_size() -> int:
+    """The posts in one bulk transaction. On SQLite, people at a desk wait behind each."""
+    recent = Lease.objects.filter(expires_at__gt=timezone.now() + DURATION - timedelta(minutes=1))
+    return BATCH // 4 if connection.vendor == "sqlite" and recent.exists() else BATCH
 
 
 def release(*, user: User, purpose: str, but: Collection[int] = ()) -> None:
@@ -75,7 +82,7 @@ class Line(Generic[Row]):
         ) or subjects.first()
         return found
 
-    @transaction.atomic
+    @transaction.atomic(savepoint=False)
     def take(self, subject: int) -> Row | None:
         """Nothing if others have leased or finished it since it was read."""
         lock(subject)
@@ -106,8 +113,12 @@ class Line(Generic[Row]):
             if not (subject := subject or self._first_free(tried)):
                 break
             tried.add(subject)
-            if row := self.take(subject):
-                kept.append(subject)
-                dealt.append(row)
+            with transaction.atomic():  # one turn at SQLite's lock, for both
+                if row := self.take(subject):
+                    kept.append(subject)
+                    dealt.append(row)
+                if len(kept) == HAND:
+                    release(user=self.user, purpose=self.purpose, but=kept)
+                    return dealt, lost
         release(user=self.user, purpose=self.purpose, but=kept)
         return dealt, lost

@@ -10,7 +10,6 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from moderation.common import bulk
-from moderation.common.batches import BATCH
 from moderation.jobs import services as jobs
 from moderation.jobs import workers
 from moderation.jobs.models import Job, Queue
@@ -101,7 +100,9 @@ def score_backlog(run: Run) -> Result:
         done += score(version, batch, behind=behind)
         fitting = len(batch) * _BATCH_SECONDS / (time.monotonic() - started)
         size = (
-            max(min(round(fitting), 4 * size, BATCH), _LEAST_BATCH) if len(batch) == size else size
+            max(min(round(fitting), 4 * size, leases.bulk_size()), _LEAST_BATCH)
+            if len(batch) == size
+            else size
         )
         run.make_way()
     return {"scored": done}

@@ -1,10 +1,15 @@
 import json
 import logging
 import resource
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
+from threading import Timer
 
 import pytest
 from django.core.management import CommandError
+from django.db import OperationalError
+from django.db.utils import ConnectionHandler
 from django.test import Client
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
@@ -16,6 +21,7 @@ from moderation.jobs.models import Delivery
 from moderation.learning.models import ModelVersion
 from moderation.learning.versions import live_version
 from moderation.posts.models import Lease, Post
+from moderation.site import precedence
 from moderation.site.logs import Formatter
 from tests.moderation.helpers import add_post, caller, choose, command, flagged, retrain, work
 from tests.support import PASSWORD
@@ -145,3 +151,19 @@ def test_a_newer_or_altered_manifest_is_refused(version, old, new, cause):
     manifest.write_text(manifest.read_text().replace(old, new))
     with pytest.raises(CommandError, match=cause):
         command("promote", version.pk)
+
+
+def test_the_web_server_keeps_asking_for_sqlites_lock_until_its_time_is_up(tmp_path):
+    file = tmp_path / "busy.sqlite3"
+    options = {"ENGINE": "django.db.backends.sqlite3", "NAME": file, "OPTIONS": {"timeout": 0.2}}
+    web = ConnectionHandler({"default": options})["default"]
+    web.connect()
+    precedence.go_first(web)
+    with closing(sqlite3.connect(file, check_same_thread=False)) as job, closing(web):
+        job.execute("BEGIN IMMEDIATE")
+        with pytest.raises(OperationalError, match="locked"):
+            web.cursor().execute("CREATE TABLE saved (n)")
+        options["OPTIONS"]["timeout"] = 30
+        Timer(0.1, job.commit).start()
+        web.cursor().execute("CREATE TABLE saved (n)")
+        assert web.introspection.table_names() == ["saved"]

@@ -4,10 +4,12 @@ from typing import Any
 
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
+from django.db.backends.signals import connection_created
 from django.urls import reverse
 from gunicorn.app.base import BaseApplication
 
 from moderation.common import commands
+from moderation.site import precedence
 
 
 class Server(BaseApplication):  # type: ignore[misc]
@@ -23,6 +25,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         errors = logging.getLogger("gunicorn.error")  # through Ghirbal's format, which hides keys
         errors.handlers, errors.propagate = [], True
         reverse("home")  # imports the views once, before the fork
+        connection_created.connect(precedence.go_first)
         return get_wsgi_application()
 
 

@@ -21,6 +21,7 @@ class Command(commands.Command):
     def handle(self, *, queue: str, **options: Any) -> None:
         os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would load every page's code
         warnings.simplefilter("ignore", SecurityWarning)  # about root, which `serve` says once
+        os.nice(15 if queue == Queue.TRAINING else 5)  # people wait for the web server
         broker.prepare()
         # The solo pool never forks, so a loaded model stays loaded and may use CUDA.
         arguments = f"--queues {queue} --hostname {queue}@%h --pool solo"
