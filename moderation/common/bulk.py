@@ -81,3 +81,13 @@ def among(values: Collection[int] | Collection[str]) -> RawSQL:
         return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(listed, ensure_ascii=False)])
     kind = "text" if listed and isinstance(listed[0], str) else "bigint"
     return RawSQL(f"SELECT unnest(%s::{kind}[])", [listed])
+
+
+def refresh_statistics() -> None:
+    """PostgreSQL looks once a minute, and till then plans as if a growing table were small."""
+    grown = """SELECT s.relname FROM pg_stat_user_tables s JOIN pg_class c ON c.oid = s.relid
+        WHERE s.schemaname = current_schema() AND s.n_mod_since_analyze > 2 * c.reltuples + 500"""
+    with connection.cursor() as cursor:
+        cursor.execute(grown)
+        for (table,) in cursor.fetchall():
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {connection.ops.quote_name(table)}")

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from classifiers.errors import ClassifierError
 from moderation.accounts import audit
+from moderation.common import bulk
 from moderation.common.errors import Refused
 from moderation.jobs import services, workers
 from moderation.jobs.heartbeat import beating
@@ -62,7 +63,9 @@ class Run:
 
     def make_way(self) -> None:
         """Call between bulk transactions: SQLite has no line of writers, who poll for a gap."""
-        if connection.vendor == "sqlite" and workers.unserved_queues() != list(Queue):
+        if connection.vendor != "sqlite":
+            bulk.refresh_statistics()
+        elif workers.unserved_queues() != list(Queue):
             time.sleep(_POLLING_GAP)
 
     def follow_with(self, kind: Job.Kind, params: Result | None = None) -> None:

@@ -8,8 +8,9 @@ from django.db.models.expressions import RawSQL
 
 from classifiers.text.normalize import STORED_PROFILE, normalize
 from classifiers.text.prefixes import forms
+from moderation.common import bulk
 
-_MAX_WORDS = 20
+_MAX_WORDS, _FEW = 20, 5000
 _LONGEST = 60  # letters of a word that PostgreSQL indexes
 _SHORTEST_STEM = 3  # a shorter word would begin too many others
 _SQLITE = "SELECT rowid FROM posts_search WHERE posts_search MATCH %s"
@@ -21,17 +22,24 @@ def matching(typed: str) -> Q:
     words = normalize([typed], STORED_PROFILE)[0].split()
     if not (words := [word for word in words if word not in "!?"][:_MAX_WORDS]):
         return Q(text__icontains=typed)  # a mention, a link or punctuation, which is not indexed
-    return _holding(
-        [(forms(word), len(word.removeprefix("ال")) >= _SHORTEST_STEM) for word in words]
-    )
+    groups = [(forms(word), len(word.removeprefix("ال")) >= _SHORTEST_STEM) for word in words]
+    found = _holding(groups)
+    if connection.vendor != "sqlite":
+        # It cannot tell how rare a word's beginning is, and might read every post for a rare one.
+        with connection.cursor() as cursor:
+            first = f"WITH hits AS MATERIALIZED ({found.sql}) SELECT id FROM hits LIMIT {_FEW}"
+            cursor.execute(first, found.params)
+            if len(ids := [pk for (pk,) in cursor.fetchall()]) < _FEW:
+                found = bulk.among(ids)
+    return Q(pk__in=found)
 
 
 def holding_all(words: Sequence[str]) -> Q:
     """Posts that have exactly these normalised words."""
-    return _holding([([word], False) for word in words])
+    return Q(pk__in=_holding([([word], False) for word in words]))
 
 
-def _holding(groups: Sequence[tuple[Sequence[str], bool]]) -> Q:
+def _holding(groups: Sequence[tuple[Sequence[str], bool]]) -> RawSQL:
     """One word of each group, which may say that any ending will do.
 
     A normalised word holds no punctuation, so it cannot leave its quotation marks.
@@ -44,4 +52,4 @@ def _holding(groups: Sequence[tuple[Sequence[str], bool]]) -> Q:
         either.join(term.format(w[:_LONGEST]) + ending * (stem or len(w) > _LONGEST) for w in own)
         for own, stem in groups
     )
-    return Q(pk__in=RawSQL(sql, [both.join(f"({part})" for part in parts)], BooleanField()))
+    return RawSQL(sql, [both.join(f"({part})" for part in parts)], BooleanField())
