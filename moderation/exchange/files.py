@@ -178,9 +178,9 @@ def decode(file: File, data: bytes) -> str:
     return text
 
 
-def _lines(text: str, newline: str | None = None) -> Iterator[str]:
-    """`StringIO` would copy the text at four bytes a character."""
-    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=newline)
+def _lines(utf8: bytes, newline: str | None = None) -> Iterator[str]:
+    """From bytes, since one emoji makes a string take four for each of its characters."""
+    return io.TextIOWrapper(io.BytesIO(utf8), "utf-8", newline=newline)
 
 
 def json_rows(file: File, texts: list[str], names: Collection[str]) -> list[Row]:
@@ -207,7 +207,7 @@ def json_rows(file: File, texts: list[str], names: Collection[str]) -> list[Row]
 def _json_values(text: str) -> Iterator[tuple[int, Any]]:
     """In a list, a value's place stands for its line. What is not JSON comes as a faulty row."""
     is_whole = re.match(r"\s*(\[|{\s*[\r\n])", text)
-    for line, piece in [(0, text)] if is_whole else enumerate(_lines(text), 1):
+    for line, piece in [(0, text)] if is_whole else enumerate(_lines(text.encode()), 1):
         try:
             if piece.strip():
                 value = jsons.loads(piece)
@@ -220,19 +220,19 @@ def _json_values(text: str) -> Iterator[tuple[int, Any]]:
             yield line, Row(line or getattr(error, "lineno", 1), [piece[:_SAMPLE].strip()], cause)
 
 
-def split_plainly(text: str, delimiter: str | None) -> list[Row]:
+def split_plainly(utf8: bytes, delimiter: str | None) -> list[Row]:
     """One row a line, where a quotation mark is a character like any other."""
-    lines = (line.removesuffix("\n") for line in _lines(text))
+    lines = (line.removesuffix("\n") for line in _lines(utf8))
     cells = (line.split(delimiter) if delimiter else [line] for line in lines)
     return _filled(starmap(Row, enumerate(cells, 1)))
 
 
-def split_quoted(text: str, delimiter: str, *, strict: bool = True) -> Iterator[Row]:
+def split_quoted(utf8: bytes, delimiter: str, *, strict: bool = True) -> Iterator[Row]:
     """Raises `csv.Error`, with the line on which the broken row starts."""
-    first = text[:_SAMPLE].lstrip().partition("\n")[0]
+    first = utf8[:_SAMPLE].decode(errors="ignore").lstrip().partition("\n")[0]
     reader = csv.reader(
         # In Ghirbal's own export, a carriage return in a cell is the post's, not the file's.
-        _lines(text, newline="" if text.startswith(f"{MARK},") else None),
+        _lines(utf8, newline="" if first.startswith(f"{MARK},") else None),
         delimiter=delimiter,
         strict=strict,
         # Whoever types a space after each comma starts in the first line.

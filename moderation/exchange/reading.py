@@ -18,6 +18,7 @@ from moderation.labels.models import Task
 from moderation.posts.services import MAX_ID, MAX_TEXT, Incoming, same_wording, storable, wording
 
 _MAX_PROBLEMS = 10
+_NONE: Mapping[str, str] = {}  # shared, since a million empty ones would take 64 MB
 
 Understood = dict[str, Mapping[str, str] | None]  # as `Meanings`, with None for a rejected value
 
@@ -26,7 +27,7 @@ Understood = dict[str, Mapping[str, str] | None]  # as `Meanings`, with None for
 class Entry:
     row: Row
     post: Incoming
-    labels: dict[str, str]
+    labels: Mapping[str, str]
 
     @property
     def line(self) -> int:
@@ -166,7 +167,8 @@ def _entry(row: Row, columns: list[str], labels: Mapping[str, Understood], split
             _("Cells in this row: %(found)s. Columns: %(expected)s. A text may lack its quotes.")
             % {"found": len(row.cells), "expected": len(columns)}
         )
-    entry = Entry(row, post := Incoming("", split=split), {})
+    details = {}
+    entry = Entry(row, post := Incoming("", split=split), _NONE)
     for column, cell in zip(columns, row.cells, strict=False):
         if column == SKIP or not cell.strip():
             continue
@@ -179,7 +181,7 @@ def _entry(row: Row, columns: list[str], labels: Mapping[str, Understood], split
         if column == "text":
             post.text = cell
         elif column in labels:
-            entry.labels |= _meaning(cell, column, labels[column])
+            entry.labels = {**entry.labels, **_meaning(cell, column, labels[column])}
         elif column == "id":
             post.external_id = cell.strip()
         elif column == "split":
@@ -189,11 +191,12 @@ def _entry(row: Row, columns: list[str], labels: Mapping[str, Understood], split
         elif column == "time":
             post.posted_at = read_time(cell)
             if post.posted_at is None:
-                post.metadata["time"] = cell
+                details["time"] = cell
         elif column.startswith(METADATA):
-            post.metadata[storable(column.removeprefix(METADATA))] = cell
+            details[storable(column.removeprefix(METADATA))] = cell
         else:
             setattr(post, column, cell.strip())
+    post.metadata = details or _NONE
     return entry
 
 
@@ -230,9 +233,8 @@ def _add_label_file(file: File, entries: list[Entry], column: str, meanings: Und
         try:
             if entry is None:
                 raise _BadRow(_("No post has the id “%(id)s”.") % {"id": row.cells[0][:40]})
-            entry.labels |= _meaning(
-                row.cells[1] if paired else " ".join(row.cells), column, meanings
-            )
+            said = _meaning(row.cells[1] if paired else " ".join(row.cells), column, meanings)
+            entry.labels = {**entry.labels, **said}
         except _BadRow as problem:
             raise file.refuse(str(problem), row.line) from None
 

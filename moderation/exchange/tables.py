@@ -42,7 +42,8 @@ def read_table(file: File, *, names: Collection[str], width: int | None = None) 
         if file.suffix in _JSON or _LIKE_JSON.match(texts[0]):
             rows = files.json_rows(file, texts, names)
             return Table(rows[0].cells if rows else None, rows[1:])
-        rows = _split(file, texts[0], _delimiter(file, texts[0], names, width))
+        delimiter = _delimiter(file, texts[0], names, width)
+        rows = _split(file, texts.pop().encode(), delimiter)
     at = _header_at(rows, names)
     return (
         Table(None, rows) if at is None else Table(rows[at].cells, rows[at + 1 :], not is_workbook)
@@ -75,7 +76,7 @@ def usual_width(rows: Sequence[Row]) -> int:
 
 
 def _delimiter(file: File, text: str, names: Collection[str], width: int | None) -> str | None:
-    head = text[:_HEAD_CHARACTERS]
+    head = text[:_HEAD_CHARACTERS].encode()
     heads = {
         each: list(islice(files.split_quoted(head, each, strict=False), _HEAD_ROWS))
         for each in _DELIMITERS
@@ -94,20 +95,20 @@ def _delimiter(file: File, text: str, names: Collection[str], width: int | None)
     return next(iter(fitting or [each for each, found in widths if found > 1]), None)
 
 
-def _split(file: File, text: str, delimiter: str | None) -> list[Row]:
+def _split(file: File, utf8: bytes, delimiter: str | None) -> list[Row]:
     if delimiter is None and file.suffix not in (".csv", ".tsv"):
-        return files.split_plainly(text, None)
+        return files.split_plainly(utf8, None)
     quoted: list[Row] | Refused
     try:
-        quoted = list(files.split_quoted(text, delimiter or _NO_DELIMITER))
+        quoted = list(files.split_quoted(utf8, delimiter or _NO_DELIMITER))
     except csv.Error as error:
         cause = _("A quotation mark opens a cell here and does not close it properly.")
         quoted = file.refuse(cause, error.args[0])
-    if not isinstance(quoted, Refused) and ('"' not in text or delimiter != "\t"):
+    if not isinstance(quoted, Refused) and (b'"' not in utf8 or delimiter != "\t"):
         return quoted
     # Many files are written with no quoting, and hold stray quotation marks. Such a file has the
     # same number of cells on every line; reading it as quoted would swallow rows.
-    plain = files.split_plainly(text, delimiter)
+    plain = files.split_plainly(utf8, delimiter)
     width = usual_width(plain)
     body = next(i for i, row in enumerate(plain) if len(row.cells) == width)
     is_even = all(len(row.cells) == width for row in plain[body:])
