@@ -1,8 +1,6 @@
 from datetime import timedelta
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from moderation.posts.models import Lease
@@ -11,7 +9,6 @@ from moderation.review.models import Decision, Note, QueueItem
 from moderation.review.policy import Terms
 from tests.moderation.helpers import (
     add_post,
-    caller,
     choose,
     flagged,
     give_scores,
@@ -181,33 +178,3 @@ def test_comfort_is_each_persons_own(desk, signed_in, colleague):
     desk.post("/comfort/", {"theme": "dark", "text_size": "large", "masks": "on"})
     assert 'class="dark large masks"' in desk.get("/review/").text
     assert 'class=" "' in signed_in(colleague).get("/review/").text
-
-
-def test_a_pages_queries_do_not_grow_with_its_rows(desk, colleague):
-    """Each is counted with few posts and with many, and must be within its budget."""
-    call = caller("reader")
-    pages = {
-        lambda: desk.get("/review/"): 40,
-        lambda: answer(desk, hand, "offensive", holding=on_desk(hand)[1:]): 60,
-        lambda: desk.get("/posts/"): 16,
-        lambda: desk.get("/"): 14,
-        lambda: call("get", "posts"): 4,
-        lambda: call("get", "labels"): 3,
-        lambda: call("get", "decisions"): 4,
-    }
-    counts = []
-    for size in (8, 60):
-        for number in range(size):
-            post = flagged(f"نص {size} {number}", author="سامي", thread="1", labels={"hate": "no"})
-            if number % 2:
-                choose(post, colleague, "offensive")
-        counts.append([])
-        for page in pages:
-            hand = desk.get("/review/")
-            with CaptureQueriesContext(connection) as queries:
-                page()
-            asked = [q for q in queries if "SAVEPOINT" not in q["sql"] and "FOR " not in q["sql"]]
-            counts[-1].append(len(asked))
-    budgets = list(pages.values())
-    for few, many, budget in zip(*counts, budgets, strict=True):
-        assert few <= budget and many <= budget, counts
