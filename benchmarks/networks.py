@@ -115,7 +115,7 @@ def main() -> None:
         rows = transformer(options.encoder or _random_bert(folder), texts, batches)
     write(f"transformer-{device}", rows, DOCS / "performance.md")
     small = (Esotp(size=0.1), 700, 10)
-    rows = esotp(*small) if options.small else esotp(Esotp(scale=1), 7000, team.usual_size())
+    rows = esotp(*small) if options.small else esotp(Esotp(scale=1), 7000, team.usual_size(250))
     write(f"esotp-{device}", rows, DOCS / "performance.md")
 
 

@@ -71,7 +71,7 @@ class Esotp(ReadsWords, loop.Schedule):
                     *examples,
                     self,
                     seeds=seeds[done : done + runs].tolist(),
-                    together=self.together or team.usual_size(),
+                    together=self.together or team.usual_size(runs),
                     progress=part(progress, done / len(seeds), (done + runs) / len(seeds)),
                 )
                 done += runs

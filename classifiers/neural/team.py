@@ -10,6 +10,7 @@ from classifiers.data import Progress, part
 from classifiers.neural import devices, loop
 from classifiers.neural.layers import Bidirectional, Network
 
+_LEAST_RUNS = 16
 _BYTES_A_RUN = 300 * 2**20  # of a GPU's memory; a batch of the longest texts takes about a third
 
 
@@ -79,9 +80,9 @@ class _Stepwise(nn.Module):
         return (torch.stack(states, 1),)
 
 
-def usual_size() -> int:
-    """A CPU is kept busy by one network, and is quicker with torch's own recurrent layers."""
-    if devices.device().type != "cuda":
+def usual_size(runs: int) -> int:
+    """A CPU is kept busy by one network. A few runs do better on torch's own recurrent layers."""
+    if devices.device().type != "cuda" or runs < _LEAST_RUNS:
         return 1
     return max(1, torch.cuda.mem_get_info()[1] // _BYTES_A_RUN)
 
