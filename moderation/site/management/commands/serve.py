@@ -59,19 +59,18 @@ class Command(commands.Command):
 
     def _start(self, supervisor: Supervisor, host: str, port: int) -> None:
         started = timezone.now()
-        for queue in Queue.values:
-            supervisor.start("worker", queue)
-        supervisor.start("scheduler")
-        # The workers come first, so that the first page does not report them missing.
-        _wait(supervisor, lambda: not workers.unserved_queues(since=started))
-
         if created := create_first_admin():
             self._say(f"Username: {created[0].username}\nPassword: {created[1]}")
             self._say("Keep this password: it is shown only once.")
-        connection.close()
         supervisor.start("web", "--bind", _address(host, port))
+        for queue in Queue.values:
+            supervisor.start("worker", queue)
         local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        # The workers too, so that the first page does not report them missing.
+        _wait(supervisor, lambda: not workers.unserved_queues(since=started))
+        connection.close()
         _wait(supervisor, lambda: _answers(local, port))
+        supervisor.start("scheduler")
         self._say(f"Ghirbal is ready at http://{_address(local, port)}/")
         self._say(f"Its data is in {settings.HOME}. Ctrl-C stops it.")
 
