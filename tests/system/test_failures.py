@@ -42,6 +42,8 @@ def test_with_the_broker_down_work_is_accepted_and_drains_afterwards(stack):
         api, moderator = Caller(server, key), Moderator(Visitor(server, "one", PASSWORD))
         api.post("posts", source="site", external_id="before", text="صباح الخير")
         wait_for(lambda: api.get("posts?source=site")["results"][0]["prediction"])
+        # A job that was sent before the outage would score the posts that come during it.
+        wait_for(lambda: stack.ask("Job.objects.active().values_list('pk')") == [])
         if stack.backing:
             stack.backing[1].stop()
         else:

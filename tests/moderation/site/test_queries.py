@@ -25,8 +25,8 @@ PAGES = {
 }
 LISTS = {"posts": 3, "labels": 2, "decisions": 3}
 DECIDING = 41
-# Savepoints are the tests' own. Only PostgreSQL locks rows, or looks how rare a word is.
-UNCOUNTED = re.compile("SAVEPOINT| FOR NO KEY|MATERIALIZED")
+# Savepoints are the tests' own. Only PostgreSQL locks rows, looks how rare a word is, or logs COPY.
+UNCOUNTED = re.compile("SAVEPOINT| FOR NO KEY|MATERIALIZED|^COPY")
 
 
 def asked(work, *arguments, **options):
@@ -50,7 +50,9 @@ def test_queries_do_not_grow_with_the_rows(signed_in):
                 choose(post, user, "offensive")
         Batch.objects.update(state="closed")
         command("add_batch", size, "--picking=random", "--size=3", "--tasks=hate", "--people=all")
-        names = {"post": Post.objects.order_by("pk")[3].pk, "batch": Batch.objects.latest("pk").pk}
+        # The page of a post that waits in one's batch leaves out its labels.
+        post = Post.objects.filter(outcome="remove", batch_items=None).earliest("pk")
+        names = {"post": post.pk, "batch": Batch.objects.latest("pk").pk}
         found = {}
         for path in PAGES:
             address = path.format(**names)
