@@ -3,7 +3,7 @@
 from typing import Any
 
 import django_filters as filters
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -170,8 +170,8 @@ class PostOut(PostName):
             *("received_at", "prediction", "state", "labels"),
         ]
 
-    def get_labels(self, post: Post) -> dict[str, str]:
-        return {label.task_id: label.value for label in post.labels.all()}
+    def get_labels(self, post: Any) -> dict[str, str]:
+        return {label.task_id: label.value for label in post.own_labels}
 
 
 class PostFilters(filters.FilterSet):  # type: ignore[misc]
@@ -192,7 +192,7 @@ class PostFilters(filters.FilterSet):  # type: ignore[misc]
 
 
 _POSTS = Post.objects.select_related("source", "prediction", "queue_item").prefetch_related(
-    "labels"
+    Prefetch("labels", to_attr="own_labels")
 )
 
 

@@ -5,6 +5,7 @@ from uuid import UUID, uuid4
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest
+from django.db.models import Prefetch
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -14,7 +15,7 @@ from moderation.accounts.access import Can, Request, allow
 from moderation.common.errors import Refused
 from moderation.common.paging import PAGE_SIZE, back, page_of
 from moderation.labels import blinding
-from moderation.labels.models import Task
+from moderation.labels.models import Label, Task
 from moderation.learning.predictions import opinions
 from moderation.posts.models import Post
 from moderation.review import appeals, decisions, policy, remarks, statements, surroundings
@@ -31,13 +32,14 @@ def post_list(request: Request) -> HttpResponse:
     posts = form.posts().select_related("source", "prediction", "queue_item__decision")
     if request.GET.get("label") and request.user.is_annotator:
         posts = posts.exclude(pk__in=blinding.awaiting(request.user))
-    page = page_of(request, posts.prefetch_related("labels__task"))
+    labels = Prefetch("labels", Label.objects.select_related("task"), to_attr="own_labels")
+    page = page_of(request, posts.prefetch_related(labels))
     hidden = blinding.among([post.pk for post in page], request.user)
     rows = [
         (
             post,
             opinions(post, tasks),
-            [] if post.pk in hidden else _in_task_order(post.labels.all()),
+            [] if post.pk in hidden else _in_task_order(post.own_labels),
             decisions.may_decide(getattr(post, "queue_item", None), request.user),
         )
         for post in page
