@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from django.db import transaction
@@ -35,7 +35,7 @@ class Delivery:
 
     source: str
     kind: str
-    entries: Sequence[Entry]
+    entries: list[Entry]  # `store` empties it as it goes, which frees their memory
     use: str = ""  # empty leaves an existing source as it is
     if_new: Mapping[str, Any] = field(default_factory=dict)
     reading: Reading | None = None
@@ -63,6 +63,7 @@ def read_upload(
         raise file.refuse(no_posts())
     if existing := Source.objects.filter(name=source).first():
         refuse_reused_ids(file, filled, existing)
+    reading.entries = []
     use = Source.Use.AUXILIARY if auxiliary else ""
     return Delivery(
         source, Source.Kind.UPLOAD, filled + blank, use, {"reviewed": reviewed}, reading
@@ -76,11 +77,12 @@ def store(run: Run, deliveries: Sequence[Delivery]) -> Result:
         rejected = _keep_rejected(run.job, delivery.reading) if delivery.reading else {}
         custom.adopt(delivery.reading.new_tasks if delivery.reading else [])
         source = _source_for(delivery)
-        filled = [entry for entry in delivery.entries if entry.post.text]
-        counts = Counter({"blank": len(delivery.entries) - len(filled)})
-        has_labels = any(entry.labels for entry in filled)  # they about double a batch's work
-        left = iter(filled)
-        while batch := list(islice(left, leases.bulk_size() // (1 + has_labels))):
+        left = [entry for entry in reversed(delivery.entries) if entry.post.text]
+        counts = Counter({"blank": len(delivery.entries) - len(left)})
+        delivery.entries.clear()
+        has_labels = any(entry.labels for entry in left)  # they about double a batch's work
+        while size := min(leases.bulk_size() // (1 + has_labels), len(left)):
+            batch = [left.pop() for _each in range(size)]
             run.report(gettext_noop("Storing posts"), done / total)
             counts.update(_store_batch(source, batch, run.job))
             done += len(batch)
