@@ -4,6 +4,7 @@ python -m benchmarks.speed CORPORA
 """
 
 import json
+import subprocess
 import time
 from argparse import ArgumentParser
 from collections.abc import Iterator
@@ -35,6 +36,22 @@ def _scoring(server: Server, key: str, texts: list[str]) -> list[float]:
             raise RuntimeError("The server refused a request.")
 
     return timings(ask, len(texts))
+
+
+def _under_load(server: Server, key: str, texts: list[str], scratch: Path) -> float:
+    """Requests a second. `wrk`'s clients take less of the cores than Python's."""
+    bodies, script = scratch / "bodies", scratch / "load.lua"
+    bodies.write_text("".join(json.dumps({"texts": [text]}) + "\n" for text in texts))
+    script.write_text(
+        f"bodies = io.lines([[{bodies}]])\n"
+        'function request() return wrk.format("POST", nil, nil, bodies()) end'
+    )
+    command = ["wrk", "-t1", f"-c{CLIENTS}", "-d10s", f"-s{script}"]
+    command += ["-H", f"Authorization: Bearer {key}", f"{server.url}/api/v1/score"]
+    said = subprocess.check_output(command, text=True)
+    if "Non-2xx" in said or "errors" in said:
+        raise RuntimeError(said)
+    return float(said.partition("Requests/sec:")[2].split()[0])
 
 
 def _until_final(api: Caller, name: str, texts: list[str]) -> float:
@@ -81,14 +98,8 @@ def measure(home: Home, corpora: Path, scratch: Path) -> Iterator[Row]:
             "`score` of one post alone, 99th percentile",
             f"{np.percentile(ask(texts[100:1100]), 99):.1f} ms",
         )
-        start = time.perf_counter()
-        done = sum(
-            map(len, pool.map(ask, [texts[2000 + n : 10_000 : CLIENTS] for n in range(CLIENTS)]))
-        )
-        yield (
-            f"The same from {CLIENTS} clients",
-            f"{done / (time.perf_counter() - start):,.0f} requests/s",
-        )
+        rate = _under_load(server, key, texts[2000:40_000], scratch)
+        yield f"The same from {CLIENTS} clients", f"{rate:,.0f} requests/s"
         processes = psutil.Process(server.process.pid).children(recursive=True)
         web = max(each.memory_info().rss for each in processes if "web" in each.cmdline())
         yield "The largest web process", f"{web / 2**20:.0f} MB"

@@ -55,10 +55,13 @@ def test_a_first_start_prints_a_sign_in_once_and_ctrl_c_stops_everything(home):
         assert "Version 2" not in Visitor(server, "admin", password).get("/model/")
 
 
-def test_a_busy_port_is_explained(home):
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        done = home.attempt("serve", "--port", str(taken.getsockname()[1]))
-    assert done.returncode == 1 and "Try another --port" in done.stderr
+@pytest.mark.parametrize(
+    ("command", "option"), [("serve", "--port="), ("web", "--bind=127.0.0.1:")]
+)
+def test_a_busy_port_is_explained_and_not_shared(home, command, option):
+    with socket.create_server(("127.0.0.1", 0), reuse_port=True) as taken:
+        done = home.attempt(command, f"{option}{taken.getsockname()[1]}")
+    assert done.returncode == 1 and "Try another port" in done.stderr
 
 
 @pytest.mark.slow

@@ -1,6 +1,5 @@
 import os
 import signal
-import socket
 import time
 from argparse import ArgumentParser
 from collections.abc import Callable
@@ -17,6 +16,7 @@ from moderation.common.errors import Refused
 from moderation.exchange import sample
 from moderation.jobs import workers
 from moderation.jobs.models import Queue
+from moderation.site import ports
 from moderation.site.processes import Supervisor
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -32,7 +32,7 @@ class Command(commands.Command):
         parser.add_argument("--sample", action="store_true", help="load it, if the home is empty")
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
-        _check_free(host, port)
+        ports.check_free(host, port)
         if os.geteuid() == 0:
             self.note("Ghirbal is running as root. It needs no privileges: prefer another user.")
         if host not in ("127.0.0.1", "localhost", "::1") and not os.environ.get("GHIRBAL_HOSTS"):
@@ -62,7 +62,7 @@ class Command(commands.Command):
         if created := create_first_admin():
             self._say(f"Username: {created[0].username}\nPassword: {created[1]}")
             self._say("Keep this password: it is shown only once.")
-        supervisor.start("web", "--bind", _address(host, port))
+        supervisor.start("web", "--bind", ports.address(host, port))
         for queue in Queue.values:
             supervisor.start("worker", queue)
         local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
@@ -71,26 +71,12 @@ class Command(commands.Command):
         connection.close()
         _wait(supervisor, lambda: _answers(local, port))
         supervisor.start("scheduler")
-        self._say(f"Ghirbal is ready at http://{_address(local, port)}/")
+        self._say(f"Ghirbal is ready at http://{ports.address(local, port)}/")
         self._say(f"Its data is in {settings.HOME}. Ctrl-C stops it.")
 
     def _say(self, text: str) -> None:
         self.stdout.write(text)
         self.stdout.flush()
-
-
-def _address(host: str, port: int) -> str:
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-
-
-def _check_free(host: str, port: int) -> None:
-    if not 0 < port < 65536:
-        raise Refused("--port takes a number from 1 to 65535.")
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        socket.create_server((host, port), family=family).close()
-    except OSError as error:
-        raise Refused(f"Cannot listen: {error.strerror}. Try another --port.") from error
 
 
 def _answers(host: str, port: int) -> bool:

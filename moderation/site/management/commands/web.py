@@ -1,4 +1,5 @@
 import logging
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -7,9 +8,11 @@ from django.db import connections
 from django.db.backends.signals import connection_created
 from django.urls import reverse
 from gunicorn.app.base import BaseApplication
+from gunicorn.util import parse_address
 
 from moderation.common import commands
-from moderation.site import precedence
+from moderation.common.errors import Refused
+from moderation.site import ports, precedence
 
 
 class Server(BaseApplication):  # type: ignore[misc]
@@ -37,11 +40,21 @@ class Command(commands.Command):
         parser.add_argument("--workers", type=int, default=2, help="processes; one a core")
 
     def handle(self, *, bind: str, **options: Any) -> None:
+        try:
+            place = parse_address(bind)
+        except RuntimeError as error:
+            raise Refused(str(error)) from error
+        # With a socket each, Linux deals the connections out evenly. On a shared one, the process
+        # that wakes first keeps most of them.
+        is_dealt = sys.platform == "linux" and isinstance(place, tuple)
+        if is_dealt:
+            ports.check_free(*place)  # or a second Ghirbal would get a share of them
         connections.close_all()  # a connection must not cross a fork
         Server(
             bind=bind,
             workers=max(options["workers"], 1),
             threads=4,
+            reuse_port=is_dealt,
             preload_app=True,
             graceful_timeout=2,
             loglevel="warning",
