@@ -25,6 +25,8 @@ PAGES = {
     "Disputed post to label": "/label/disputed/",
     "Posts": "/posts/",
     "Posts, flagged, by score": "/posts/?flagged=yes&order=score",
+    "Posts, not flagged, by score": "/posts/?flagged=no&order=score",
+    "Posts that it cannot judge": "/posts/?flagged=cannot_judge",
     "Posts, by label": "/posts/?label=offensive:yes",
     "Posts, removed": "/posts/?state=removed",
     "Posts, escalated (none)": "/posts/?state=escalated",

@@ -27,10 +27,21 @@ class _Pages(Paginator):  # type: ignore[type-arg]
         return isinstance(self.object_list, QuerySet) and self.count >= self.limit
 
 
-def page_of(request: HttpRequest, items: Any) -> "Page[Any]":
+def page_of(
+    request: HttpRequest, items: Any, loaded_from: QuerySet[Any] | None = None
+) -> "Page[Any]":
+    """With `loaded_from`, `items` only finds the ids, so that a costly filter runs once."""
     asked, pages = request.GET.get("page", "")[:9], _Pages(items, PAGE_SIZE)
     pages.limit = (int(asked if asked.isdecimal() else 0) * PAGE_SIZE // _AHEAD + 1) * _AHEAD
-    return pages.get_page(asked)
+    if loaded_from is None:
+        return pages.get_page(asked)
+    ids = list(items.values_list("pk", flat=True)[: pages.limit])
+    pages.count = len(ids)
+    page = pages.get_page(asked)
+    shown = ids[(page.number - 1) * PAGE_SIZE :][:PAGE_SIZE]
+    rows = loaded_from.in_bulk(shown)
+    page.object_list = [rows[pk] for pk in shown if pk in rows]
+    return page
 
 
 def back(request: HttpRequest, otherwise: str) -> str:

@@ -79,7 +79,11 @@ class Prediction(models.Model):
     scored_at = models.DateTimeField()
 
     class Meta:
-        indexes = [models.Index(fields=["version", "post"])]
+        indexes = [
+            models.Index(fields=["version", "post"]),
+            models.Index(fields=["post"], condition=models.Q(cannot_judge=True), name="unjudged"),
+            models.Index(fields=["top_score"], condition=models.Q(flagged=False), name="unflagged"),
+        ]
 
     def __str__(self) -> str:
         return f"prediction for post {self.post_id}"

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from classifiers.data import NO, YES
 from moderation.common.errors import Refused
 from moderation.labels.models import Label, Task
+from moderation.learning.models import Prediction
 from moderation.posts import search
 from moderation.posts.models import Post, Source, Split
 from moderation.review import policy
@@ -77,10 +78,10 @@ def matching(asked: dict[str, Any], posts: QuerySet[Post]) -> QuerySet[Post]:
         posts = posts.filter(pk__in=QueueItem.objects.filter(state=asked["state"]).values("pk"))
     if asked.get("q"):
         posts = posts.filter(search.matching(asked["q"]))
-    if flagged := asked.get("flagged"):
-        posts = posts.filter(
-            prediction__flagged=flagged == YES, prediction__cannot_judge=flagged == _UNJUDGED
-        )
+    if (flagged := asked.get("flagged")) == _UNJUDGED:
+        posts = posts.filter(pk__in=Prediction.objects.filter(cannot_judge=True).values("pk"))
+    elif flagged:
+        posts = posts.filter(prediction__flagged=flagged == YES, prediction__cannot_judge=False)
     if asked.get("label") == "none":
         posts = posts.filter(~Exists(Label.objects.filter(post=OuterRef("pk"))))
     elif asked.get("label"):

@@ -50,7 +50,7 @@ class Group:
 
 def around(item: QueueItem, queued: QuerySet[QueueItem]) -> Group:
     """No wording is covered unless the moderator is shown it."""
-    members = queued.filter(group=item.group).exclude(pk=item.pk).order_by("post")
+    members = queued.filter(group=item.group).exclude(pk=item.pk)
     by_wording: dict[int, list[int]] = {item.post.fingerprint: []}
     for pk, fingerprint in members.values_list("pk", "post__fingerprint")[: MOST_POSTS - 1]:
         if fingerprint in by_wording or len(by_wording) <= MOST_WORDINGS:

@@ -71,6 +71,7 @@ class QueueItem(models.Model):
         indexes = [
             models.Index(fields=["state", "-priority", "post"]),
             models.Index(fields=["group", "state", "-priority", "post"], name="queue_by_group"),
+            models.Index(fields=["state", "post"], name="queue_by_post"),
             models.Index(fields=["state", "created_at"], name="queue_by_age"),
             models.Index(fields=["state"], condition=models.Q(is_alert=True), name="alerts"),
             models.Index(

@@ -6,6 +6,7 @@ from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from moderation.accounts.models import User
+from moderation.common.remembering import remembered
 from moderation.review.models import Appeal, Decision, QueueItem
 
 PURPOSE = "review"
@@ -34,7 +35,10 @@ def alerts(user: User) -> dict[str, int]:
     return dict(counts.annotate(Count("pk")).order_by("-state"))
 
 
+def _decided_since(user: int, moment: datetime) -> int:
+    return Decision.objects.standing().filter(user=user, created_at__gte=moment).count()
+
+
 def summary(user: User) -> dict[str, int]:
     midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
-    today = Decision.objects.standing().filter(user=user, created_at__gte=midnight)
-    return sizes(user) | {"today": today.count()}
+    return sizes(user) | {"today": remembered(_decided_since, user.pk, midnight)}

@@ -22,6 +22,7 @@ from moderation.review import appeals, decisions, policy, remarks, statements, s
 from moderation.review.filters import PostFilter
 from moderation.review.models import Appeal, Decision
 
+_POSTS = Post.objects.select_related("source", "prediction", "queue_item__decision")
 _LAST_BULK = "bulk"  # in the session: the decision that the next list offers to undo
 
 
@@ -29,11 +30,11 @@ _LAST_BULK = "bulk"  # in the session: the decision that the next list offers to
 @require_safe
 def post_list(request: Request) -> HttpResponse:
     tasks, form = list(Task.objects.all()), PostFilter(request.GET)
-    posts = form.posts().select_related("source", "prediction", "queue_item__decision")
+    posts = form.posts()
     if request.GET.get("label") and request.user.is_annotator:
         posts = posts.exclude(pk__in=blinding.awaiting(request.user))
     labels = Prefetch("labels", Label.objects.select_related("task"), to_attr="own_labels")
-    page = page_of(request, posts.prefetch_related(labels))
+    page = page_of(request, posts, _POSTS.prefetch_related(labels))
     hidden = blinding.among([post.pk for post in page], request.user)
     rows = [
         (
@@ -78,8 +79,7 @@ def _in_task_order(labels: Any) -> list[Any]:
 @allow(Can.BROWSE)
 @require_safe
 def post_detail(request: Request, pk: int) -> HttpResponse:
-    related = ("source", "prediction", "queue_item__decision")
-    post = get_object_or_404(Post.objects.select_related(*related), pk=pk)
+    post = get_object_or_404(_POSTS, pk=pk)
     item = getattr(post, "queue_item", None)
     final, last = item and item.decision, post.decisions.standing().order_by("pk").last()
     filed = list(Appeal.objects.filter(decision__post=pk).select_related("user", "key"))

@@ -15,8 +15,8 @@ from tests.support import PASSWORD
 PAGES = {
     "/": 22,
     "/review/": 39,
-    "/posts/": 16,
-    "/posts/?q=نص": 16,
+    "/posts/": 15,
+    "/posts/?q=نص": 15,
     "/posts/{post}/": 30,
     "/label/random/": 14,
     "/label/batch/{batch}/": 20,
