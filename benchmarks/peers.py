@@ -150,9 +150,10 @@ def label_studio(options: Namespace, texts: list[str], scratch: Path) -> Tables:
 
     pairs = zip(theirs.items(), ours, strict=True)
     rows: list[Row] = [
-        (work, shown(slow), shown(own), f"{slow / own:.1f}") for (work, slow), own in pairs
+        (work, shown(slow), shown(own), f"{slow / own:.1f}", 5 if work == "Import" else 10)
+        for (work, slow), own in pairs
     ]
-    yield "label-studio", [("Work", "Label Studio", "Ghirbal", "Times faster"), *rows]
+    yield "label-studio", [("Work", "Label Studio", "Ghirbal", "Times faster", "Target"), *rows]
 
 
 def main() -> None:

@@ -80,64 +80,53 @@ def _backlog(home: Home, api: Caller, file: Path, source: str) -> tuple[float, l
 
 
 def measure(home: Home, corpora: Path, scratch: Path) -> Iterator[Row]:
+    """The work, its target, and what was measured."""
     texts = homes.tweets(corpora, 100_000)
     key = home.run("add_key", "load", "--scope=admin", "--per-minute=1000000").strip()
     home.run("add_corpus", "osact4", "--from", corpora / "osact4")
     home.run("train", "--recipe=fast")
-    tiny = homes.write_posts(scratch / "tiny.csv", texts[:10])
-    yield "`ghirbal score` on 10 lines, with `fast`", f"{home.timed('score', tiny):.1f} s"
+    seconds = home.timed("score", homes.write_posts(scratch / "tiny.csv", texts[:10]))
+    yield "`ghirbal score` on 10 lines, with `fast`", "2 s", f"{seconds:.1f} s"
     home.run("train", "--recipe=ensemble", "--promote")
     start = time.perf_counter()
     with home.serve() as server, ThreadPoolExecutor(CLIENTS) as pool:
-        yield "`serve` until ready", f"{time.perf_counter() - start:.1f} s"
+        yield "`serve` until ready", "5 s", f"{time.perf_counter() - start:.1f} s"
         ask, api = partial(_scoring, server, key), Caller(server, key)
-        list(
-            pool.map(ask, [texts[n : n + 5] for n in range(CLIENTS)])
-        )  # each process loads the model
-        yield (
-            "`score` of one post alone, 99th percentile",
-            f"{np.percentile(ask(texts[100:1100]), 99):.1f} ms",
-        )
+        list(pool.map(ask, [texts[n : n + 5] for n in range(CLIENTS)]))  # loads the model
+        slowest = np.percentile(ask(texts[100:1100]), 99)
+        yield "`score` of one post alone, 99th percentile", "15 ms", f"{slowest:.1f} ms"
         rate = _under_load(server, key, texts[2000:40_000], scratch)
-        yield f"The same from {CLIENTS} clients", f"{rate:,.0f} requests/s"
+        yield f"The same from {CLIENTS} clients", "1,000 requests/s", f"{rate:,.0f} requests/s"
         processes = psutil.Process(server.process.pid).children(recursive=True)
         web = max(each.memory_info().rss for each in processes if "web" in each.cmdline())
-        yield "The largest web process", f"{web / 2**20:.0f} MB"
+        yield "The largest web process", "300 MB", f"{web / 2**20:.0f} MB"
 
         _until_final(api, "first", texts[:1])
-        yield (
-            "From `POST posts` to the ensemble's routing, 95th percentile",
-            f"{_until_final(api, 'idle', texts[10_000:10_040]):.1f} s",
-        )
+        seconds = _until_final(api, "idle", texts[10_000:10_040])
+        yield "From `POST posts` to routing, 95th percentile", "2 s", f"{seconds:.1f} s"
         file = homes.write_posts(scratch / "backlog.csv", texts[-BACKLOG:], labelled=False)
         rate, usual = _backlog(home, api, file, "usual")
-        yield "`ensemble` in one worker, explained, stored and routed", f"{rate:,.0f} posts/s"
+        work = "`ensemble` in one worker, explained, stored and routed"
+        yield work, "1,500 posts/s", f"{rate:,.0f} posts/s"
         hurry = "from moderation.review.models import Policy; Policy.objects.create(terms=%r)"
         home.run("shell", "-c", hurry % {"hurry": True})
         rate, hurried = _backlog(home, api, file, "hurried")
         same = np.mean([one == other for one, other in zip(usual, hurried, strict=True)])
-        yield "The same, scoring faster in a backlog", f"{rate:,.0f} posts/s"
-        yield "Posts whose flags are then the same", f"{same:.2%}"
+        yield "The same, scoring faster in a backlog", "5,000 posts/s", f"{rate:,.0f} posts/s"
+        yield "Posts whose flags are then the same", "99.8%", f"{same:.2%}"
         home.run("shell", "-c", hurry % {})
 
         start = time.perf_counter()
         for first in range(20_000, 30_000, 1000):
-            api.post(
-                "posts/batch",
-                source="bulk",
-                posts=[{"external_id": n, "text": texts[n]} for n in range(first, first + 1000)],
-            )
-        yield (
-            "`POST posts/batch`, from one client",
-            f"{10_000 / (time.perf_counter() - start):,.0f} posts/s",
-        )
+            posts = [{"external_id": n, "text": texts[n]} for n in range(first, first + 1000)]
+            api.post("posts/batch", source="bulk", posts=posts)
+        rate = 10_000 / (time.perf_counter() - start)
+        yield "`POST posts/batch`, from one client", "", f"{rate:,.0f} posts/s"
         wait_for(lambda: api.get("posts?limit=1")["results"][0]["prediction"], 600, every=1)
         api.post("retrains", recipe="ensemble", force=True)
         time.sleep(10)
-        yield (
-            "From `POST posts` to routing, during a retrain",
-            f"{_until_final(api, 'busy', texts[11_000:11_040]):.1f} s",
-        )
+        seconds = _until_final(api, "busy", texts[11_000:11_040])
+        yield "From `POST posts` to routing, during a retrain", "2 s", f"{seconds:.1f} s"
 
 
 def main() -> None:
@@ -146,7 +135,7 @@ def main() -> None:
     corpora = parser.parse_args().corpora
     with TemporaryDirectory() as scratch, homes.empty(Path(scratch, "home"), "SQLite") as home:
         rows = list(measure(home, corpora, Path(scratch)))
-    write("serving", [("Work", "Measured"), *rows], DOCS / "performance.md")
+    write("serving", [("Work", "Target", "Measured"), *rows], DOCS / "performance.md")
 
 
 if __name__ == "__main__":
