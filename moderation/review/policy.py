@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Self, TypedDict
 
@@ -240,6 +240,9 @@ def check(terms: Terms) -> None:
 @transaction.atomic
 def save(*, terms: Terms, review_at: Mapping[str, float | None]) -> None:
     """`review_at` is by task; None follows the live version. Undecided posts are routed again."""
+    sources = {None, *Source.objects.values_list("pk", flat=True)}
+    gone = {line.source for line in current().lines} - sources
+    terms = replace(terms, lines=[line for line in terms.lines if line.source not in gone])
     check(terms)
     before, after, operating = asdict(current()), asdict(terms), thresholds.operating()
     moved = {task: at for task, at in review_at.items() if at != operating.get(task)}

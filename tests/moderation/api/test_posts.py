@@ -7,7 +7,7 @@ from moderation.accounts import limits
 from moderation.accounts.keys import create_key
 from moderation.annotation import answers, batches
 from moderation.annotation.models import Batch
-from moderation.posts.models import Post
+from moderation.posts.models import Post, Source
 from moderation.review.policy import Line
 from tests.moderation.helpers import (
     add_post,
@@ -136,6 +136,16 @@ def test_the_policy_changes_in_part():
     call("patch", "policy", {"lines": [{"signal": "hate", "remove_at": 0.99}]})
     terms = call("patch", "policy", {"hold": True})[1]
     assert terms["hold"] and terms["lines"][0]["remove_at"] == 0.99
+
+
+def test_a_line_for_a_deleted_source_goes_with_the_next_change():
+    call, source = caller("ops", "admin"), Source.objects.create(name="old", kind="upload")
+    lines = [{"signal": "hate", "source": source.pk, "review_at": 0.3}]
+    assert call("patch", "policy", {"lines": lines})[0] == 200
+    source.delete()
+    status, terms = call("patch", "policy", {"hold": True})
+    assert status == 200 and terms["lines"] == []
+    assert call("patch", "policy", {"lines": lines})[0] == 400
 
 
 @pytest.mark.parametrize(
