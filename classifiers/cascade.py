@@ -6,7 +6,7 @@ import numpy as np
 
 from classifiers.classifier import Classifier, Record
 
-_SHARE = 0.2  # of each threshold; `docs/performance.md` has what it saves and misses
+_SHARE = 1 / 6  # of each threshold; `docs/performance.md` has what it saves and misses
 
 
 def records(quick: Classifier, whole: Classifier, texts: Sequence[str]) -> list[Record]:

@@ -60,9 +60,14 @@ class Speaker(serializers.Serializer[Any]):
     final = serializers.BooleanField(help_text="False if the whole ensemble may yet say otherwise.")
 
 
-def speaker(version: ModelVersion, *, is_whole: bool = False) -> dict[str, Any]:
-    recipe = version.recipe if is_whole else FAST
-    return {"version": version.pk, "recipe": recipe, "final": recipe == version.recipe}
+def speaker(version: ModelVersion, stored: predictions.Scored | None = None) -> dict[str, Any]:
+    """Of a stored prediction, which in a backlog may be the fast model's, or else of that model."""
+    recipe = version.recipe if stored and list(stored["votes"]) != [FAST] else FAST
+    return {
+        "version": version.pk,
+        "recipe": recipe,
+        "final": bool(stored) or version.recipe == FAST,
+    }
 
 
 class ScoreIn(Strict):
@@ -142,7 +147,8 @@ def _submit(source: str, posts: list[dict[str, Any]]) -> list[dict[str, Any]]:
                 for name in ("id", "external_id", "revision", "outcome")
             },
             "status": reply.status,
-            "model": reply.version and speaker(reply.version, is_whole=reply.is_final),
+            "model": reply.version
+            and speaker(reply.version, reply.record if reply.is_final else None),
             "prediction": reply.record and {name: reply.record[name] for name in _SAID},
         }
         for reply in replies

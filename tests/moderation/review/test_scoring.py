@@ -10,7 +10,16 @@ from moderation.review import scoring
 from moderation.review.models import QueueItem
 from moderation.review.policy import Line
 from tests import tiny
-from tests.moderation.helpers import add_post, choose, command, retrain, set_policy, state_of, work
+from tests.moderation.helpers import (
+    add_post,
+    caller,
+    choose,
+    command,
+    retrain,
+    set_policy,
+    state_of,
+    work,
+)
 
 INSULT = "اسكت يا حمار يا غبي"
 
@@ -78,3 +87,9 @@ def test_in_a_backlog_the_policy_may_let_clearly_harmless_posts_skip_the_ensembl
     assert 0 < len(skipped) < 600 and not any(hurried[pk].flagged for pk in skipped)
     assert all(hurried[pk].flags == usual[pk].flags for pk in hurried.keys() - skipped)
     assert any(each.spans.get("offensive") for each in hurried.values())
+    call = caller("site", "submit")
+    Source.objects.update(name="site", kind="feed")
+    for pk, recipe in ((min(skipped), "fast"), (min(hurried.keys() - skipped), "ensemble")):
+        known = Post.objects.values("external_id", "text").get(pk=pk)
+        model = call("post", "posts", {"source": "site", **known})[1]["model"]
+        assert model["final"] and model["recipe"] == recipe
