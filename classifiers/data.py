@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Any, Self
 
 import numpy as np
@@ -96,8 +97,8 @@ class TrainingSet(Dataset):
 
 def by_task(scores: Floats, tasks: Sequence[Task]) -> dict[Task, Floats]:
     """Split a matrix that has every task's raw scores side by side."""
-    edges = np.cumsum([task.width for task in tasks])[:-1]
-    return dict(zip(tasks, np.split(scores, edges, axis=1), strict=True))
+    ends = accumulate(task.width for task in tasks)
+    return {task: scores[:, end - task.width : end] for task, end in zip(tasks, ends, strict=True)}
 
 
 def part(progress: Progress, start: float, end: float) -> Progress:

@@ -11,8 +11,12 @@ from django.utils.translation import gettext_noop
 from moderation.accounts import audit
 from moderation.accounts.models import ApiKey
 from moderation.common.errors import Refused
+from moderation.common.rows import Lookup
 
 MAX_RATE = 10**9
+_BY_DIGEST = Lookup(
+    ApiKey, "id name digest scopes per_minute minute used", "digest = %s AND revoked_at IS NULL"
+)
 
 
 def _digest(key: str) -> str:
@@ -41,6 +45,4 @@ def revoke_key(*, name: str) -> None:
 
 
 def find_key(key: str) -> ApiKey | None:
-    """As SQL, since building the query would take longer than scoring a post."""
-    sql = "SELECT * FROM accounts_apikey WHERE digest = %s AND revoked_at IS NULL"
-    return next(iter(ApiKey.objects.raw(sql, [_digest(key)])), None)
+    return _BY_DIGEST.first(_digest(key))

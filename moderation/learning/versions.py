@@ -14,6 +14,7 @@ from classifiers.classifier import Classifier
 from classifiers.recipes import FAST
 from moderation.accounts import audit
 from moderation.common.errors import NotReady, Refused
+from moderation.common.rows import Lookup
 from moderation.jobs import services as jobs
 from moderation.jobs.models import Job
 from moderation.learning import folders
@@ -21,15 +22,16 @@ from moderation.learning.models import ModelVersion, RetrainPlan
 
 RESCORE = {"again": True}  # the parameters of a scoring job that also redoes recent posts
 
+# A live version is never pruned, so that time is empty.
+_LIVE = Lookup(
+    ModelVersion, "id folder recipe digests thresholds data is_live pruned_at", "is_live"
+)
 _loading = Lock()
 _in_memory: dict[tuple[Path, bool], Classifier] = {}
 
 
 def live_version() -> ModelVersion | None:
-    """Every request asks, so it is SQL, and other fields load when they are read."""
-    fields = "id, folder, recipe, digests, thresholds, data, is_live, pruned_at"
-    found = ModelVersion.objects.raw(f"SELECT {fields} FROM learning_modelversion WHERE is_live")
-    return next(iter(found), None)
+    return _LIVE.first()
 
 
 def require_live_version() -> ModelVersion:
