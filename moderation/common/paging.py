@@ -7,7 +7,7 @@ from django.utils.functional import cached_property
 from django.utils.http import url_has_allowed_host_and_scheme
 
 PAGE_SIZE = 50
-_AHEAD = 2000
+_AHEAD = 1000
 
 
 class _Pages(Paginator):  # type: ignore[type-arg]

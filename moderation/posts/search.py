@@ -8,9 +8,8 @@ from django.db.models.expressions import RawSQL
 
 from classifiers.text.normalize import STORED_PROFILE, normalize
 from classifiers.text.prefixes import forms
-from moderation.common import bulk
 
-_MAX_WORDS, _FEW = 20, 5000
+_MAX_WORDS = 20
 _LONGEST = 60  # letters of a word that PostgreSQL indexes
 _SHORTEST_STEM = 3  # a shorter word would begin too many others
 _SQLITE = "SELECT rowid FROM posts_search WHERE posts_search MATCH %s"
@@ -25,12 +24,9 @@ def matching(typed: str) -> Q:
     groups = [(forms(word), len(word.removeprefix("ال")) >= _SHORTEST_STEM) for word in words]
     found = _holding(groups)
     if connection.vendor != "sqlite":
-        # It cannot tell how rare a word's beginning is, and might read every post for a rare one.
-        with connection.cursor() as cursor:
-            first = f"WITH hits AS MATERIALIZED ({found.sql}) SELECT id FROM hits LIMIT {_FEW}"
-            cursor.execute(first, found.params)
-            if len(ids := [pk for (pk,) in cursor.fetchall()]) < _FEW:
-                found = bulk.among(ids)
+        # It cannot tell how rare a word's beginning is, and would rather read post after post.
+        indexed = f"WITH hits AS MATERIALIZED ({found.sql}) SELECT id FROM hits"
+        found = RawSQL(indexed, found.params)
     return Q(pk__in=found)
 
 

@@ -59,11 +59,9 @@ def test_search_knows_prefixes_endings_and_odd_words(found, typed, text):
     assert found(q=typed) == [post]
 
 
-def test_search_uses_the_full_text_index_and_forgets_erased_posts(found, monkeypatch):
+def test_search_uses_the_full_text_index_and_forgets_erased_posts(found):
     add_post("مدرسة").delete()
     post = add_post("مدرسة كبيرة")
-    assert found(q="مدرسة") == [post]
-    monkeypatch.setattr(search, "_FEW", 1)  # so that PostgreSQL takes it for a common word
     assert found(q="مدرسة") == [post]
     if connection.vendor == "postgresql":
         connection.cursor().execute(

@@ -25,8 +25,8 @@ PAGES = {
 }
 LISTS = {"posts": 3, "labels": 2, "decisions": 3}
 DECIDING = 41
-# Savepoints are the tests' own. Only PostgreSQL locks rows, looks how rare a word is, or logs COPY.
-UNCOUNTED = re.compile("SAVEPOINT| FOR NO KEY|MATERIALIZED|^COPY")
+# Savepoints are the tests' own. Only PostgreSQL locks rows, or logs COPY.
+UNCOUNTED = re.compile("SAVEPOINT| FOR NO KEY|^COPY")
 
 
 def asked(work, *arguments, **options):

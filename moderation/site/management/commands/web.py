@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.urls import reverse
 from gunicorn.app.base import BaseApplication
@@ -13,6 +14,16 @@ from gunicorn.util import parse_address
 from moderation.common import commands
 from moderation.common.errors import Refused
 from moderation.site import ports, precedence
+
+
+def _plan_for_short_queries(connection: BaseDatabaseWrapper, **_signal: Any) -> None:
+    """PostgreSQL takes longer to start helpers, or to compile, than a page's query takes.
+
+    With less memory, a search for a common word would have to read whole blocks of posts.
+    """
+    if connection.vendor == "postgresql":
+        settings = ["max_parallel_workers_per_gather = 0", "jit = off", "work_mem = '32MB'"]
+        connection.connection.execute(";".join(f"SET {each}" for each in settings))
 
 
 class Server(BaseApplication):  # type: ignore[misc]
@@ -29,6 +40,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         errors.handlers, errors.propagate = [], True
         reverse("home")  # imports the views once, before the fork
         connection_created.connect(precedence.go_first)
+        connection_created.connect(_plan_for_short_queries)
         return get_wsgi_application()
 
 
