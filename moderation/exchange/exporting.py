@@ -1,6 +1,7 @@
 """Writes posts with their labels, scores and decisions. `reimporting.py` reads them back."""
 
 import json
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,7 +15,7 @@ from django.utils.translation import gettext_noop
 
 from moderation.accounts import audit
 from moderation.common import bulk
-from moderation.common.batches import BATCH
+from moderation.common.batches import BATCH, batches
 from moderation.common.errors import Refused
 from moderation.common.sheets import csv_chunks
 from moderation.labels.models import BUILT_IN, Label, Task
@@ -74,17 +75,17 @@ def _rows(posts: QuerySet[Post]) -> Rows:
     yield [*POST, *keys, *scores, *VERDICT, TASKS]
     own = [t.definition for t in tasks if t.key not in BUILT_IN]
     columns = ["prediction__scores", "prediction__classes", *POST.values(), *VERDICT.values()]
-    ordered, last = posts.order_by("pk").values_list(*columns), 0
-    while batch := list(ordered.filter(pk__gt=last)[:BATCH]):
+    # Ids first: for each next batch, a search would run again, and PostgreSQL's joins start over.
+    for ids in batches(array("q", posts.order_by("pk").values_list("pk", flat=True).iterator())):
+        batch = Post.objects.filter(pk__in=bulk.among(ids)).order_by("pk").values_list(*columns)
         labels: dict[int, dict[str, str]] = defaultdict(dict)
-        found = Label.objects.filter(post__in=bulk.among([row[2] for row in batch]))
+        found = Label.objects.filter(post__in=bulk.among(ids))
         for post_id, key, value in found.values_list("post", "task", "value"):
             labels[post_id][key] = value
         for binary, classes, *cells in batch:
-            last = cells[0]
             yield [
                 *cells[: len(POST)],
-                *map(labels[last].get, keys),
+                *map(labels[cells[0]].get, keys),
                 *map((binary or {}).get, scored),
                 *((classes or {}).get(key, {}).get(value) for key, value in classed),
                 *cells[len(POST) :],
