@@ -210,9 +210,13 @@ def active_rules() -> dict[str, Rule]:
     return {rule.key: rule for rule in Rule.objects.filter(is_retired=False).select_related("task")}
 
 
+def _sources() -> set[int | None]:
+    """Those that a line can be for."""
+    return {None, *Source.objects.values_list("pk", flat=True)}
+
+
 def check(terms: Terms) -> None:
-    known, rules = signals(), active_rules()
-    sources = {None, *Source.objects.values_list("pk", flat=True)}
+    known, rules, sources = signals(), active_rules(), _sources()
     if len({(line.signal, line.source) for line in terms.lines}) < len(terms.lines):
         raise Refused(_("Two lines are for the same task and source. Keep one."))
     if terms.severity.keys() - known.keys():
@@ -240,8 +244,7 @@ def check(terms: Terms) -> None:
 @transaction.atomic
 def save(*, terms: Terms, review_at: Mapping[str, float | None]) -> None:
     """`review_at` is by task; None follows the live version. Undecided posts are routed again."""
-    sources = {None, *Source.objects.values_list("pk", flat=True)}
-    gone = {line.source for line in current().lines} - sources
+    gone = {line.source for line in current().lines} - _sources()
     terms = replace(terms, lines=[line for line in terms.lines if line.source not in gone])
     check(terms)
     before, after, operating = asdict(current()), asdict(terms), thresholds.operating()
