@@ -59,6 +59,7 @@ def pages(server, sign_in):
         page.goto(f"/posts/{_made['post']}/")
         page.get_by_role("textbox").fill(AWKWARD[0] + "W" * 300)
         page.get_by_role("button", name="File an appeal").click()
+        expect(page.get_by_text("The appeal is filed.")).to_be_visible()
         page = sign_in(server, "all")
         page.goto("/sources/import/")
         content = f"text,offensive\n{AWKWARD[0]},{'W' * 300}".encode()

@@ -27,7 +27,7 @@ def test_labelling_by_keyboard_keeps_the_answers_consistent_and_goes_back(server
     page.wait_for_load_state()
     for key in ("3", "Enter"):
         page.keyboard.press(key)
-    page.wait_for_url("**/label/disputed/")
+    page.wait_for_url("/label/disputed/")
     page.goto(f"/posts/{first}/")
     answers = page.locator("#labels dd").all_inner_texts()
     assert [each.split()[0] for each in answers] == ["Yes", "Yes", "Religion", "Yes", "No"]
@@ -74,6 +74,7 @@ def test_a_new_task_from_batch_through_adjudication_and_gold_to_a_retrain(
     admin.goto("/batches/1/")
     expect(admin.locator("[data-alpha=spam]")).to_have_text("0.53")
     admin.get_by_role("button", name="Make it a gold set").click()
+    expect(admin.get_by_text("Posts in its gold set")).to_be_visible()
     admin.goto("/adjudicate/")
     expect(admin.locator(".said td")).to_have_text(["", "Yes", "No"])
     answer(admin, "1", "g", "Enter")

@@ -123,6 +123,7 @@ def test_masked_words_stay_hidden_until_revealed(server, sign_in):
     page.goto("/comfort/")
     page.get_by_label("Mask the marked words").check()
     page.get_by_role("button", name="Save").click()
+    expect(page.locator(".notice")).to_have_text("Saved.")
     page.goto("/review/?source=1&least=90")
     mark = page.locator(".turn[data-ready] .post mark").first
     expect(mark).to_have_css("color", "rgba(0, 0, 0, 0)")
