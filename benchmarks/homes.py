@@ -59,21 +59,18 @@ class Cost(NamedTuple):
         return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
 
 
-def cost(home: Home, *arguments: str | Path) -> Cost:
+def cost(home: Home, *arguments: str | Path, refused: bool = False) -> Cost:
     """Of one command, from start to exit."""
     # A child's peak counts its parent's memory at the fork, so a small one starts it.
-    spawn = "import os, subprocess, sys; p = subprocess.Popen(sys.argv[1:], stdout=-3, stderr=-3)"
-    report = "_, status, usage = os.wait4(p.pid, 0); print(usage.ru_maxrss); sys.exit(bool(status))"
-    start = time.perf_counter()
-    command = [
-        home.program.with_name("python"),
-        "-c",
-        f"{spawn}; {report}",
-        home.program,
-        *arguments,
-    ]
-    peak = subprocess.check_output(list(map(str, command)), env=home.environment)
-    return Cost(time.perf_counter() - start, int(peak) / 2**20)
+    spawn = "import os, subprocess, sys; p = subprocess.Popen(sys.argv[1:], stdout=-3)"
+    report = "_, status, usage = os.wait4(p.pid, 0); print(status, usage.ru_maxrss)"
+    python, start = home.program.with_name("python"), time.perf_counter()
+    command = [python, "-c", f"{spawn}; {report}", home.program, *arguments]
+    done = subprocess.run(command, env=home.environment, capture_output=True, text=True, check=True)
+    status, peak = map(int, done.stdout.split())
+    if bool(status) != refused or "Traceback" in done.stderr:
+        raise RuntimeError(done.stderr)
+    return Cost(time.perf_counter() - start, peak / 2**20)
 
 
 @contextmanager
