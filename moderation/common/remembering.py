@@ -1,4 +1,4 @@
-"""Figures that take long to count are kept for a moment. In a small home they are always fresh."""
+"""A figure that takes long to count is kept for a while: the slower, the longer."""
 
 import time
 from collections.abc import Callable
@@ -9,7 +9,8 @@ from django.utils.translation import get_language
 
 T = TypeVar("T")
 
-_SLOW, _KEPT = 0.04, 60  # seconds
+_SLOW, _LONGEST = 0.04, 60  # seconds
+_TIMES = 100  # its counting time, so that a hiccup in a small home is soon forgotten
 
 
 def remembered(count: Callable[..., T], *arguments: Any) -> T:
@@ -19,6 +20,6 @@ def remembered(count: Callable[..., T], *arguments: Any) -> T:
     if kept is None:
         start = time.perf_counter()
         kept = (count(*arguments),)
-        if time.perf_counter() - start > _SLOW:
-            cache.set(key, kept, _KEPT)
+        if (spent := time.perf_counter() - start) > _SLOW:
+            cache.set(key, kept, min(_TIMES * spent, _LONGEST))
     return kept[0]
