@@ -13,7 +13,7 @@ _AHEAD = 1000
 class _Pages(Paginator):  # type: ignore[type-arg]
     """Counting a million rows takes longer than showing fifty, so it stops a little way ahead."""
 
-    limit = 0
+    limit = 0  # none
 
     @cached_property
     def count(self) -> int:
@@ -24,7 +24,7 @@ class _Pages(Paginator):  # type: ignore[type-arg]
 
     @property
     def is_partial(self) -> bool:
-        return isinstance(self.object_list, QuerySet) and self.count >= self.limit
+        return 0 < self.limit <= self.count
 
 
 def page_of(
@@ -32,15 +32,14 @@ def page_of(
 ) -> "Page[Any]":
     """With `loaded_from`, `items` only finds the ids, so that a costly filter runs once."""
     asked, pages = request.GET.get("page", "")[:9], _Pages(items, PAGE_SIZE)
-    pages.limit = (int(asked if asked.isdecimal() else 0) * PAGE_SIZE // _AHEAD + 1) * _AHEAD
+    if isinstance(items, QuerySet):
+        pages.limit = (int(asked if asked.isdecimal() else 0) * PAGE_SIZE // _AHEAD + 1) * _AHEAD
     if loaded_from is None:
         return pages.get_page(asked)
-    ids = list(items.values_list("pk", flat=True)[: pages.limit])
-    pages.count = len(ids)
+    pages.object_list = list(items.values_list("pk", flat=True)[: pages.limit])
     page = pages.get_page(asked)
-    shown = ids[(page.number - 1) * PAGE_SIZE :][:PAGE_SIZE]
-    rows = loaded_from.in_bulk(shown)
-    page.object_list = [rows[pk] for pk in shown if pk in rows]
+    rows = loaded_from.in_bulk(list(page))
+    page.object_list = [rows[pk] for pk in page if pk in rows]
     return page
 
 

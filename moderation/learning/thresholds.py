@@ -17,8 +17,8 @@ from moderation.accounts import audit
 from moderation.common.errors import Refused
 from moderation.common.remembering import remembered
 from moderation.learning import versions
-from moderation.learning.models import ModelVersion, OperatingThreshold, Prediction
-from moderation.posts.models import Source
+from moderation.learning.models import ModelVersion, OperatingThreshold
+from moderation.posts.models import Post, Source
 
 STEPS = 100  # a threshold is a whole percentage
 DAYS = 7
@@ -119,9 +119,10 @@ def _recent_scores(version: int, task: str) -> tuple[int, list[float]]:
     """The number of recent posts, and the scores that this version gave the newest."""
     now = timezone.now()
     recent = (
-        Prediction.objects.filter(post__source__use=Source.Use.OWN, post__source__reviewed=True)
-        .annotate(at=Coalesce("post__posted_at", "post__received_at"))
+        Post.objects.filter(source__use=Source.Use.OWN, source__reviewed=True)
+        .annotate(at=Coalesce("posted_at", "received_at"))
         .filter(at__range=(now - timedelta(days=DAYS), now))
     )
-    newest = recent.filter(version=version).order_by("-post")[:_RECENT]
-    return recent.count(), [own.get(task, 0) for own in newest.values_list("scores", flat=True)]
+    newest = recent.filter(prediction__version=version).order_by("-prediction__pk")[:_RECENT]
+    scores = newest.values_list("prediction__scores", flat=True)
+    return recent.count(), [own.get(task, 0) for own in scores]
