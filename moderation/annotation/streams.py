@@ -2,7 +2,8 @@
 
 import secrets
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import IsNull
 
 from classifiers.data import NO, YES
 from moderation.accounts.models import User
@@ -34,7 +35,9 @@ def disputed() -> QuerySet[Post]:
             # `exact` is spelled out, since a task's key may be the name of another lookup.
             said = {f"post__prediction__flags__{task.key}__exact": flag}
             contradicted |= Q(task=task, value=value, **said)
-    is_disputed = Exists(Label.objects.filter(contradicted, post=OuterRef("pk")))
+    # Not `Exists`, for which PostgreSQL would find every dispute before it gave the first.
+    dispute = Label.objects.filter(contradicted, post=OuterRef("pk")).values("pk")[:1]
+    is_disputed = IsNull(Subquery(dispute), False)
     is_gold = Exists(GoldLabel.objects.filter(post=OuterRef("pk")))
     labelled = Label.objects.values("post")  # far fewer than the posts, so the search starts here
     return _open_posts().filter(is_disputed, ~is_gold, pk__in=labelled)

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
-from moderation.common import bulk
 from moderation.common.batches import batches
 from moderation.exchange.files import File
 from moderation.exchange.reading import Entry
 from moderation.posts.models import Source
-from moderation.posts.services import same_wording
+from moderation.posts.services import revisions_of, same_wording
 
 _FEWEST_STRANGERS = 3  # one or two may well be posts that were rewritten
 
@@ -20,9 +19,7 @@ def refuse_reused_ids(file: File, entries: Sequence[Entry], source: Source) -> N
     matched, strangers, moved = 0, [], []
     for batch in batches(entries):
         stored = defaultdict(list)
-        posts = source.posts.filter(
-            external_id__in=bulk.among([entry.post.external_id for entry in batch])
-        )
+        posts = revisions_of(source, [entry.post.external_id for entry in batch])
         for external_id, text, split in posts.values_list("external_id", "text", "split"):
             stored[external_id].append((text, split))
         matched += len(stored)

@@ -23,7 +23,7 @@ from moderation.jobs.runner import Result, Run, Watch, run_here
 from moderation.labels import custom
 from moderation.labels import services as labels
 from moderation.learning.versions import live_version
-from moderation.posts import leases
+from moderation.posts import pacing
 from moderation.posts import services as posts
 from moderation.posts.models import Source, Split
 from moderation.posts.services import storable
@@ -81,10 +81,11 @@ def store(run: Run, deliveries: Sequence[Delivery]) -> Result:
         counts = Counter({"blank": len(delivery.entries) - len(left)})
         delivery.entries.clear()
         has_labels = any(entry.labels for entry in left)  # they about double a batch's work
-        while size := min(leases.bulk_size() // (1 + has_labels), len(left)):
+        while size := min(pacing.bulk_size() // (1 + has_labels), len(left)):
             batch = [left.pop() for _each in range(size)]
             run.report(gettext_noop("Storing posts"), done / total)
-            counts.update(_store_batch(source, batch, run.job))
+            with pacing.giving_way():
+                counts.update(_store_batch(source, batch, run.job))
             done += len(batch)
             run.make_way()
         reports.append({"source": source.name, "source_id": source.pk, **counts, **rejected})

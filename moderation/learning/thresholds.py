@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import numpy as np
 from django.db import connection
-from django.db.models.functions import Coalesce
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -118,11 +118,9 @@ def flagged_a_day(version: ModelVersion, task: str, tried: Trial) -> float | Non
 def _recent_scores(version: int, task: str) -> tuple[int, list[float]]:
     """The number of recent posts, and the scores that this version gave the newest."""
     now = timezone.now()
-    recent = (
-        Post.objects.filter(source__use=Source.Use.OWN, source__reviewed=True)
-        .annotate(at=Coalesce("posted_at", "received_at"))
-        .filter(at__range=(now - timedelta(days=DAYS), now))
-    )
+    days = (now - timedelta(days=DAYS), now)
+    is_recent = Q(posted_at__range=days) | Q(posted_at=None, received_at__range=days)
+    recent = Post.objects.filter(is_recent, source__use=Source.Use.OWN, source__reviewed=True)
     newest = recent.filter(prediction__version=version).order_by("-prediction__pk")[:_RECENT]
     scores = newest.values_list("prediction__scores", flat=True)
     return recent.count(), [own.get(task, 0) for own in scores]

@@ -1,5 +1,6 @@
 """Leases keep a post from being handed to more people than it needs."""
 
+import random
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
@@ -13,13 +14,13 @@ from django.utils import timezone
 
 from moderation.accounts.models import User
 from moderation.common import bulk
-from moderation.common.batches import BATCH
 from moderation.posts.models import Lease, Post
 
 Row = TypeVar("Row", bound=Model)
 
 DURATION = timedelta(minutes=10)
 HAND = 2  # the post on the screen, and the next
+_RIVALS = 8
 
 
 def lock(*post_ids: int) -> None:
@@ -31,12 +32,6 @@ def lock(*post_ids: int) -> None:
 
 def standing(purpose: str) -> QuerySet[Lease]:
     return Lease.objects.filter(purpose=purpose, expires_at__gt=timezone.now())
-
-
-def bulk_size() -> int:
-    """The posts in one bulk transaction. On SQLite, people at a desk wait behind each."""
-    recent = Lease.objects.filter(expires_at__gt=timezone.now() + DURATION - timedelta(minutes=1))
-    return BATCH // 4 if connection.vendor == "sqlite" and recent.exists() else BATCH
 
 
 def release(*, user: User, purpose: str, but: Collection[int] = ()) -> None:
@@ -74,13 +69,14 @@ class Line(Generic[Row]):
         holders = Coalesce(Subquery(held.annotate(n=Count("pk")).values("n")), 0)
         return self.rows.filter(GreaterThan(F(self.room) if self.room else Value(1), holders))
 
-    def _first_free(self, but: Collection[int]) -> int | None:
+    def _next_free(self, but: Collection[int], among: int) -> int | None:
+        """Any one of the first few."""
         rest = self.free().exclude(**{f"{self.subject}__in": but})
         subjects: Any = rest.values_list(self.subject, flat=True)
-        found: int | None = (
-            self.prefer and subjects.filter(self.prefer).first()
-        ) or subjects.first()
-        return found
+        found: list[int] = (self.prefer and subjects.filter(self.prefer)[:among]) or subjects[
+            :among
+        ]
+        return random.choice(found) if found else None
 
     @transaction.atomic(savepoint=False)
     def take(self, subject: int) -> Row | None:
@@ -107,16 +103,18 @@ class Line(Generic[Row]):
         fresh = {subject for subject, end in ends.items() if end > soon}  # they need no renewing
         kept = [s for s in holding if (s in in_line if s in fresh else self.take(s))]
         lost, dealt = [subject for subject in holding if subject not in kept], []
-        tried = {*holding, *skipped}
+        tried, among = {*holding, *skipped}, 1
         while len(kept) < HAND:
-            subject = next((each for each in own if each not in tried), None)
-            if not (subject := subject or self._first_free(tried)):
+            mine = next((each for each in own if each not in tried), None)
+            if not (subject := mine or self._next_free(tried, among)):
                 break
             tried.add(subject)
             with transaction.atomic():  # one turn at SQLite's lock, for both
                 if row := self.take(subject):
                     kept.append(subject)
                     dealt.append(row)
+                elif not mine:
+                    among += _RIVALS  # or all who lost this post would race for the next
                 if len(kept) == HAND:
                     release(user=self.user, purpose=self.purpose, but=kept)
                     return dealt, lost

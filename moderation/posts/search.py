@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from django.db import connection
-from django.db.models import BooleanField, Q
+from django.db.models import Q
 from django.db.models.expressions import RawSQL
 
 from classifiers.text.normalize import STORED_PROFILE, normalize
@@ -13,7 +13,10 @@ _MAX_WORDS = 20
 _LONGEST = 60  # letters of a word that PostgreSQL indexes
 _SHORTEST_STEM = 3  # a shorter word would begin too many others
 _SQLITE = "SELECT rowid FROM posts_search WHERE posts_search MATCH %s"
-_POSTGRESQL = 'SELECT id FROM posts_post WHERE ghirbal_words("plain") @@ %s::tsquery'
+# Materialised, since PostgreSQL cannot tell how rare a word is, and would read post after post.
+_POSTGRESQL = """WITH hits AS MATERIALIZED (
+    SELECT id FROM posts_post WHERE ghirbal_words("plain") @@ %s::tsquery
+) SELECT id FROM hits"""
 
 
 def matching(typed: str) -> Q:
@@ -22,20 +25,15 @@ def matching(typed: str) -> Q:
     if not (words := [word for word in words if word not in "!?"][:_MAX_WORDS]):
         return Q(text__icontains=typed)  # a mention, a link or punctuation, which is not indexed
     groups = [(forms(word), len(word.removeprefix("ال")) >= _SHORTEST_STEM) for word in words]
-    found = _holding(groups)
-    if connection.vendor != "sqlite":
-        # It cannot tell how rare a word's beginning is, and would rather read post after post.
-        indexed = f"WITH hits AS MATERIALIZED ({found.sql}) SELECT id FROM hits"
-        found = RawSQL(indexed, found.params)
-    return Q(pk__in=found)
+    return _holding(groups)
 
 
 def holding_all(words: Sequence[str]) -> Q:
     """Posts that have exactly these normalised words."""
-    return Q(pk__in=_holding([([word], False) for word in words]))
+    return _holding([([word], False) for word in words])
 
 
-def _holding(groups: Sequence[tuple[Sequence[str], bool]]) -> RawSQL:
+def _holding(groups: Sequence[tuple[Sequence[str], bool]]) -> Q:
     """One word of each group, which may say that any ending will do.
 
     A normalised word holds no punctuation, so it cannot leave its quotation marks.
@@ -48,4 +46,4 @@ def _holding(groups: Sequence[tuple[Sequence[str], bool]]) -> RawSQL:
         either.join(term.format(w[:_LONGEST]) + ending * (stem or len(w) > _LONGEST) for w in own)
         for own, stem in groups
     )
-    return RawSQL(sql, [both.join(f"({part})" for part in parts)], BooleanField())
+    return Q(pk__in=RawSQL(sql, [both.join(f"({part})" for part in parts)]))

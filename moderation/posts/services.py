@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from operator import attrgetter
 from typing import Literal
 
 from django.db import transaction
+from django.db.models import QuerySet, Subquery
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -91,6 +92,13 @@ def update_source(*, source: Source, use: str, reviewed: bool) -> None:
             source.posts.update(awaits_scoring=True)  # scoring also adds to and clears the queue
 
 
+def revisions_of(source: Source, external_ids: Collection[str]) -> QuerySet[Post]:
+    # Given its id, PostgreSQL takes a source that is newer than its statistics to be empty, and
+    # compares each of its posts with each of the ids.
+    unnamed = Subquery(Source.objects.filter(pk=source.pk).values("pk"))
+    return Post.objects.filter(source=unnamed, external_id__in=bulk.among(external_ids))
+
+
 def receive(*, source: Source, posts: Sequence[Incoming], job: Job | None = None) -> list[Arrival]:
     """Store one batch, whose external ids are distinct. A known text adds nothing.
 
@@ -101,9 +109,7 @@ def receive(*, source: Source, posts: Sequence[Incoming], job: Job | None = None
     prints = [fingerprint_of(plain) for plain in plains]
     with transaction.atomic():
         revisions = defaultdict(list)
-        earlier = source.posts.filter(
-            external_id__in=bulk.among([post.external_id for post in posts])
-        )
+        earlier = revisions_of(source, [post.external_id for post in posts])
         for row in earlier.order_by("external_id", "revision").values_list(
             "external_id", "text", "pk", "split", "revision", named=True
         ):

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from django.db.models import Count, Min, Q, QuerySet
+from django.db.models.functions import TruncDate
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -48,8 +49,7 @@ def drift() -> dict[str, Any]:
 
 
 def _by_day(rows: QuerySet[Any], field: str = "created_at") -> Counter[date]:
-    zone = timezone.get_current_timezone()
-    return Counter(at.astimezone(zone).date() for at in rows.values_list(field, flat=True))
+    return Counter(dict(rows.values_list(TruncDate(field)).annotate(Count("pk"))))
 
 
 def work(period: Period) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from moderation.review.models import Appeal, Decision, QueueItem
 
 PURPOSE = "review"
 OPEN = (QueueItem.State.WAITING, QueueItem.State.ESCALATED)
+_COUNT_LIMIT = 10_000
 
 
 def priority(since: datetime, head_start: float) -> float:
@@ -23,9 +24,11 @@ def items_in(state: str) -> QuerySet[QueueItem]:
 
 
 def sizes(user: User) -> dict[str, int]:
-    found = {state.value: QueueItem.objects.filter(state=state).count() for state in OPEN}
+    """Counts stop at `limit`, since every decision shows them anew."""
+    found = {state.value: QueueItem.objects.filter(state=state) for state in OPEN}
     appeals = Appeal.objects.filter(state=Appeal.State.OPEN).exclude(decision__user=user)
-    return found | {"appeals": appeals.count()}
+    counts = {state: items[:_COUNT_LIMIT].count() for state, items in found.items()}
+    return counts | {"appeals": appeals.count(), "limit": _COUNT_LIMIT}
 
 
 def alerts(user: User) -> dict[str, int]:

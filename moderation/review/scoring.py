@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -17,7 +18,7 @@ from moderation.jobs.runner import Result, Run
 from moderation.learning import evaluation, predictions
 from moderation.learning.models import ModelVersion
 from moderation.learning.versions import RESCORE, live_version
-from moderation.posts import leases
+from moderation.posts import leases, pacing
 from moderation.posts.models import Post
 from moderation.review import policy, queue, routing
 
@@ -86,21 +87,22 @@ def score_backlog(run: Run) -> Result:
     stale = left = stale if run.job.params == RESCORE else stale.none()
     total, done, size = _fresh().count() + stale.count(), 0, _FIRST_BATCH
     while version := live_version():
-        if batch := _claim(run, size):
-            if len(batch) == size:
+        if fresh := _claim(run, size):
+            if len(fresh) == size:
                 _call_for_help(run)
-        elif batch := _batch(left, size):
-            left = stale.filter(pk__lt=batch[-1][0])
+        elif older := _batch(left, size):
+            left = stale.filter(pk__lt=older[-1][0])
         else:
             evaluation.refresh(version)
             break
+        batch, started = fresh or older, time.monotonic()
         run.report(gettext_noop("Scoring posts"), done / max(total, done + len(batch)))
-        started = time.monotonic()
         behind = max(total - done, _fresh()[:BACKLOG].count()) >= BACKLOG
-        done += score(version, batch, behind=behind)
-        fitting = len(batch) * _BATCH_SECONDS / (time.monotonic() - started)
+        with nullcontext() if fresh else pacing.giving_way():
+            done += score(version, batch, behind=behind)
+            fitting = len(batch) * _BATCH_SECONDS / (time.monotonic() - started)
         size = (
-            max(min(round(fitting), 4 * size, leases.bulk_size()), _LEAST_BATCH)
+            max(min(round(fitting), 4 * size, pacing.bulk_size()), _LEAST_BATCH)
             if len(batch) == size
             else size
         )
