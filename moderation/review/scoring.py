@@ -100,7 +100,7 @@ def score_backlog(run: Run) -> Result:
         behind = max(total - done, _fresh()[:BACKLOG].count()) >= BACKLOG
         with nullcontext() if fresh else pacing.giving_way():
             done += score(version, batch, behind=behind)
-            fitting = len(batch) * _BATCH_SECONDS / (time.monotonic() - started)
+        fitting = len(batch) * _BATCH_SECONDS / (time.monotonic() - started)
         size = (
             max(min(round(fitting), 4 * size, pacing.bulk_size()), _LEAST_BATCH)
             if len(batch) == size

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from moderation.posts.models import Lease
-from moderation.review import remarks, routing
+from moderation.review import queue, remarks, routing
 from moderation.review.models import Decision, Note, QueueItem
 from moderation.review.policy import Terms
 from tests.moderation.helpers import (
@@ -51,6 +51,13 @@ def test_the_order_counts_severity_score_reports_and_age():
     assert in_order()[0] == mild
 
 
+def test_a_long_queue_is_counted_only_so_far(desk, monkeypatch):
+    monkeypatch.setattr(queue, "_COUNT_LIMIT", 2)
+    for text in ("يا غبي", "يا حمار", "يا تافه"):
+        flagged(text)
+    assert 'id="waiting">2+<' in desk.get("/review/").text
+
+
 def test_filters_by_task_source_and_score(desk):
     mild, other = flagged("أول", 0.6), flagged("ثان", 0.9, source="other")
     hateful = give_scores(add_post("ثالث"), offensive=0.8, hate=0.7)
@@ -67,7 +74,7 @@ def test_filters_by_task_source_and_score(desk):
 def test_two_people_get_different_hands_and_keep_them(desk, signed_in, colleague):
     posts = [flagged(f"نص {n}", 0.9 - n / 100) for n in range(5)]
     clients = [desk, signed_in(colleague)]
-    assert [on_desk(client.get("/review/")) for client in clients * 2] == [
+    assert [on_desk.get("/review/")) for client in clients * 2] == [
         posts[:2],
         posts[2:4],
     ] * 2
