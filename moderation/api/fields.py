@@ -1,7 +1,8 @@
 """Parts of requests."""
 
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any
 
 import django_filters
 from django import forms
@@ -9,8 +10,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 from moderation.posts.services import MAX_TEXT, storable
-
-Given = TypeVar("Given", bound=serializers.Serializer[Any])
 
 
 class Strict(serializers.Serializer[Any]):
@@ -71,7 +70,14 @@ class MomentFilter(django_filters.IsoDateTimeFilter):  # type: ignore[misc]
     field_class = _Moment
 
 
-def valid(kind: type[Given], request: Request) -> dict[str, Any]:
-    given = kind(data=request.data)
-    given.is_valid(raise_exception=True)
-    return dict(given.validated_data)
+@cache
+def _checker(kind: type[serializers.Serializer[Any]]) -> serializers.Serializer[Any]:
+    """Shared, since building its fields takes longer than checking a request."""
+    return kind()
+
+
+def valid(kind: type[serializers.Serializer[Any]], request: Request) -> dict[str, Any]:
+    try:
+        return dict(_checker(kind).run_validation(request.data))
+    except serializers.ValidationError as error:
+        raise serializers.ValidationError(serializers.as_serializer_error(error)) from error

@@ -67,7 +67,7 @@ class Comment(serializers.Serializer[Any]):
 class Call(serializers.Serializer[Any]):
     """Google reads each field's name in either style, and null as absent. Others are ignored."""
 
-    comment = Comment(default={"text": ""})
+    comment = Comment(default=lambda: {"text": ""})
     clientToken = Text(1000, allow_blank=True, required=False)
 
     def to_internal_value(self, data: Any) -> Any:
@@ -87,7 +87,7 @@ class Wanted(serializers.Serializer[Any]):
 
 
 class AnalyzeIn(Call):
-    requestedAttributes = serializers.DictField(child=Wanted(), default={})
+    requestedAttributes = serializers.DictField(child=Wanted(), default=dict)
     doNotStore = serializers.BooleanField(default=False)
     spanAnnotations = serializers.BooleanField(default=False)
     dropUnsupportedAttributes = serializers.BooleanField(default=False)

@@ -160,6 +160,7 @@ def test_a_line_for_a_deleted_source_goes_with_the_next_change():
         ({"source": "site", "posts": [{"external_id": 1, "text": "ن" * 50_001}]}, 400, "50000"),
         ({"source": "site", "posts": [{"external_id": 1, "text": " "}]}, 400, "blank"),
         ({"source": "site", "posts": [{"id": 1, "text": "نص"}]}, 400, "no such field"),
+        ("null", 400, "non_field_errors"),
         ("[" * 100_000, 400, "32 deep"),
         (" " * (10 * 2**20 + 1), 413, "10 MB"),
     ],

@@ -74,7 +74,7 @@ def test_filters_by_task_source_and_score(desk):
 def test_two_people_get_different_hands_and_keep_them(desk, signed_in, colleague):
     posts = [flagged(f"نص {n}", 0.9 - n / 100) for n in range(5)]
     clients = [desk, signed_in(colleague)]
-    assert [on_desk.get("/review/")) for client in clients * 2] == [
+    assert [on_desk(client.get("/review/")) for client in clients * 2] == [
         posts[:2],
         posts[2:4],
     ] * 2
