@@ -164,7 +164,7 @@ def test_a_line_for_a_deleted_source_goes_with_the_next_change():
         ("[" * 100_000, 400, "32 deep"),
         (" " * (10 * 2**20 + 1), 413, "10 MB"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_input_past_a_limit_is_refused_and_stores_nothing(call, body, status, cause):
     found, reply = call("post", "posts/batch", body)
