@@ -62,7 +62,7 @@ def test_upload_train_review_correct_retrain_and_compare(server, sign_in, tmp_pa
     annotator.goto("/posts/?split=train&label=offensive:no")
     annotator.locator(".post-list a").first.click()
     annotator.get_by_role("link", name="Correct the labels").click()
-    annotator.wait_for_load_state()
+    annotator.wait_for_url("/label/*/")
     annotator.keyboard.press("1")
     annotator.keyboard.press("Enter")
     expect(annotator.locator("#labels dd").first).to_have_text("Yes Annotator")

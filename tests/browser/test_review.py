@@ -70,11 +70,12 @@ def lose_the_reply(route):
 
 @pytest.mark.parametrize("fail", [lose_the_reply, lambda route: route.fulfill(status=502)])
 def test_a_failed_save_comes_back_retries_and_counts_once(desk, fail):
-    first = current(desk)
-    desk.route("**/review/*", fail, times=1)
+    first, is_down = current(desk), True
+    desk.route("**/review/*", lambda route: fail(route) if is_down else route.continue_())
     desk.keyboard.press("k")
     expect(desk.locator("#unsaved")).to_be_visible()
     expect(desk.locator(f'[data-post="{first}"]')).to_be_visible()
+    is_down = False
     expect(desk.locator("#unsaved")).to_be_hidden()
     assert current(desk) != first
     assert desk.request.get(f"/posts/{first}/").text().count("<strong>Kept</strong>") == 1
