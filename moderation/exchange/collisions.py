@@ -19,7 +19,7 @@ def refuse_reused_ids(file: File, entries: Sequence[Entry], source: Source) -> N
     matched, strangers, moved = 0, [], []
     for batch in batches(entries):
         stored = defaultdict(list)
-        posts = revisions_of(source, [entry.post.external_id for entry in batch])
+        posts = revisions_of(source.pk, [entry.post.external_id for entry in batch])
         for external_id, text, split in posts.values_list("external_id", "text", "split"):
             stored[external_id].append((text, split))
         matched += len(stored)

@@ -22,6 +22,7 @@ from moderation.labels.models import GoldSet
 from moderation.learning.models import RetrainPlan
 from moderation.posts import leases
 from moderation.posts.models import Post, Source, key_of
+from moderation.posts.services import revisions_of
 from moderation.review import queue
 from moderation.review.events import subject_of
 from moderation.review.models import Appeal
@@ -35,7 +36,7 @@ def posts_of(source: Source, *, external_id: str = "", author: str = "") -> Quer
     if bool(external_id) == bool(author):
         raise Refused(_("Name either a post's id or an author."))
     if external_id:
-        return source.posts.filter(external_id=external_id)
+        return revisions_of(source.pk, [external_id])
     written = Post.objects.filter(author_key=key_of(source.pk, author), author=author)
     return source.posts.filter(external_id__in=written.values("external_id"))
 

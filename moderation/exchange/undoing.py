@@ -19,6 +19,7 @@ from moderation.labels.models import Annotation, Basis, GoldLabel, GoldSet
 from moderation.learning.versions import live_version
 from moderation.posts import leases
 from moderation.posts.models import Post, Source, Split
+from moderation.posts.services import revisions_of
 
 _WORK = (
     Q(annotations__user__isnull=False, annotations__retracts=None),
@@ -75,7 +76,7 @@ def _undo(job: Job, post_ids: Sequence[int]) -> dict[str, int]:
     changed = set(GoldLabel.objects.filter(post__in=post_ids).values_list("gold_set", flat=True))
     going.delete()
     for source, external_id in edits:
-        earlier = Post.objects.filter(source=source, external_id=external_id).order_by("-revision")
+        earlier = revisions_of(source, [external_id]).order_by("-revision")
         Post.objects.filter(pk__in=earlier[:1]).update(is_current=True, awaits_scoring=True)
     theirs = list(Annotation.objects.standing().filter(job=job, post__in=post_ids))
     labels.retract(annotations=theirs, user=audit.person())

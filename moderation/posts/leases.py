@@ -73,9 +73,8 @@ class Line(Generic[Row]):
         """Any one of the first few."""
         rest = self.free().exclude(**{f"{self.subject}__in": but})
         subjects: Any = rest.values_list(self.subject, flat=True)
-        found: list[int] = (self.prefer and subjects.filter(self.prefer)[:among]) or subjects[
-            :among
-        ]
+        preferred = subjects.filter(self.prefer)[:among] if self.prefer else []
+        found: list[int] = list(preferred or subjects[:among])
         return random.choice(found) if found else None
 
     @transaction.atomic(savepoint=False)

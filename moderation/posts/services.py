@@ -92,10 +92,10 @@ def update_source(*, source: Source, use: str, reviewed: bool) -> None:
             source.posts.update(awaits_scoring=True)  # scoring also adds to and clears the queue
 
 
-def revisions_of(source: Source, external_ids: Collection[str]) -> QuerySet[Post]:
+def revisions_of(source_id: int, external_ids: Collection[str]) -> QuerySet[Post]:
     # Given its id, PostgreSQL takes a source that is newer than its statistics to be empty, and
     # compares each of its posts with each of the ids.
-    unnamed = Subquery(Source.objects.filter(pk=source.pk).values("pk"))
+    unnamed = Subquery(Source.objects.filter(pk=source_id).values("pk"))
     return Post.objects.filter(source=unnamed, external_id__in=bulk.among(external_ids))
 
 
@@ -109,7 +109,7 @@ def receive(*, source: Source, posts: Sequence[Incoming], job: Job | None = None
     prints = [fingerprint_of(plain) for plain in plains]
     with transaction.atomic():
         revisions = defaultdict(list)
-        earlier = revisions_of(source, [post.external_id for post in posts])
+        earlier = revisions_of(source.pk, [post.external_id for post in posts])
         for row in earlier.order_by("external_id", "revision").values_list(
             "external_id", "text", "pk", "split", "revision", named=True
         ):

@@ -11,6 +11,7 @@ from django.utils import timezone
 from moderation.common import bulk
 from moderation.posts import leases
 from moderation.posts.models import Outcome, Picked, Post, Source
+from moderation.posts.services import revisions_of
 from moderation.review import decisions, events, grouping, outcomes, policy, queue
 from moderation.review.models import QueueItem, Report, Tally
 from moderation.review.policy import Facts, Terms, Verdict
@@ -60,9 +61,7 @@ def _edited(post_ids: Collection[int]) -> set[int]:
 
 
 def _earlier(post: Post) -> QuerySet[Post]:
-    return Post.objects.filter(
-        source=post.source_id, external_id=post.external_id, is_current=False
-    )
+    return revisions_of(post.source_id, [post.external_id]).filter(is_current=False)
 
 
 def holds(post_id: int, verdict: Verdict) -> bool:

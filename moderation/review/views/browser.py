@@ -18,6 +18,7 @@ from moderation.labels import blinding
 from moderation.labels.models import Label, Task
 from moderation.learning.predictions import opinions
 from moderation.posts.models import Post
+from moderation.posts.services import revisions_of
 from moderation.review import appeals, decisions, policy, remarks, statements, surroundings
 from moderation.review.filters import PostFilter
 from moderation.review.models import Appeal, Decision
@@ -95,7 +96,7 @@ def post_detail(request: Request, pk: int) -> HttpResponse:
         del events["label"], events["gold"]
     history = [(kind, event) for kind, own in events.items() for event in own]
     is_appealed = any(last and last.pk in (a.decision_id, a.ruling_id) for a in filed)
-    revisions = post.source.posts.filter(external_id=post.external_id).exclude(pk=pk)
+    revisions = revisions_of(post.source_id, [post.external_id]).exclude(pk=pk)
     context = {
         "post": post,
         "opinions": opinions(post, list(Task.objects.all())),
