@@ -25,8 +25,16 @@ def state(page, post):
 
 
 @pytest.fixture
-def desk(server, sign_in):
+def troubles():
+    """While this holds a function, it handles the desk's requests in place of the network."""
+    return []
+
+
+@pytest.fixture
+def desk(server, sign_in, troubles):
     page = sign_in(server, "all")
+    # A route that is added to a loaded page can miss that page's next request.
+    page.route("**/review/*", lambda route: troubles[0](route) if troubles else route.continue_())
     page.goto("/review/?source=1")
     return page
 
@@ -50,14 +58,15 @@ def test_a_shift_by_keyboard_alone(server, sign_in, locale, said, layout):
     expect(page.locator("#history bdi.written")).to_have_text("rude note")
 
 
-def test_the_next_post_shows_before_the_save_and_undo_waits_for_it(desk):
+def test_the_next_post_shows_before_the_save_and_undo_waits_for_it(desk, troubles):
     first, held = current(desk), []
-    desk.route("**/review/*", lambda route: held.append(route), times=1)
+    troubles.append(held.append)
     desk.evaluate("() => [0, 1].forEach(() => document.body.dispatchEvent(new KeyboardEvent('keydown', {code: 'KeyR', bubbles: true})))")  # noqa: E501  # fmt: skip
     second = current(desk)
     assert second != first
     desk.keyboard.press("u")
     wait_for(lambda: desk.wait_for_timeout(20) or held)  # routes run only while Playwright does
+    troubles.clear()
     held[0].continue_()
     expect(desk.locator(".notice.success")).to_have_text("Undone.")
     assert (current(desk), state(desk, second)) == (first, "waiting"), "a double press is one"
@@ -69,25 +78,25 @@ def lose_the_reply(route):
 
 
 @pytest.mark.parametrize("fail", [lose_the_reply, lambda route: route.fulfill(status=502)])
-def test_a_failed_save_comes_back_retries_and_counts_once(desk, fail):
-    first, is_down = current(desk), True
-    desk.route("**/review/*", lambda route: fail(route) if is_down else route.continue_())
+def test_a_failed_save_comes_back_retries_and_counts_once(desk, troubles, fail):
+    first = current(desk)
+    troubles.append(fail)
     desk.keyboard.press("k")
     expect(desk.locator("#unsaved")).to_be_visible()
     expect(desk.locator(f'[data-post="{first}"]')).to_be_visible()
-    is_down = False
+    troubles.clear()
     expect(desk.locator("#unsaved")).to_be_hidden()
     assert current(desk) != first
     assert desk.request.get(f"/posts/{first}/").text().count("<strong>Kept</strong>") == 1
 
 
-def test_a_dropped_connection_loses_nothing(desk):
+def test_a_dropped_connection_loses_nothing(desk, troubles):
     first = current(desk)
-    desk.context.set_offline(True)
+    troubles.append(lambda route: route.abort("internetdisconnected"))
     desk.keyboard.press("r")
     expect(desk.locator("#unsaved")).to_be_visible()
     desk.keyboard.press("k")
-    desk.context.set_offline(False)
+    troubles.clear()
     expect(desk.locator(".last")).to_contain_text("Removed · Offensive")
     assert (state(desk, first), state(desk, current(desk))) == ("removed", "waiting")
 
