@@ -74,12 +74,13 @@ def _adapter(field: "models.Field[Any, Any]") -> Callable[[Any], Any] | None:
     return None
 
 
-def among(values: Collection[int] | Collection[str]) -> RawSQL:
+def among(values: Collection[int] | Collection[str]) -> RawSQL | tuple[()]:
     """For `__in`. The ORM spends longer on a list of a thousand than the database does."""
-    listed = list(values)
+    if not (listed := list(values)):
+        return ()
     if connection.vendor == "sqlite":
         return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(listed, ensure_ascii=False)])
-    kind = "text" if listed and isinstance(listed[0], str) else "bigint"
+    kind = "text" if isinstance(listed[0], str) else "bigint"
     return RawSQL(f"SELECT unnest(%s::{kind}[])", [listed])
 
 

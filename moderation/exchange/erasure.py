@@ -38,7 +38,7 @@ def posts_of(source: Source, *, external_id: str = "", author: str = "") -> Quer
     if external_id:
         return revisions_of(source.pk, [external_id])
     written = Post.objects.filter(author_key=key_of(source.pk, author), author=author)
-    return source.posts.filter(external_id__in=written.values("external_id"))
+    return revisions_of(source.pk, list(written.values_list("external_id", flat=True)))
 
 
 def erase_on_request(source: Source, **which: str) -> int:

@@ -91,6 +91,7 @@ def test_erasing_an_author_reaches_every_revision_search_exports_and_webhooks(mo
     assert Delivery.objects.exists()
     call = caller("site", "erase", "posts")
     assert call("post", "erasures", {"source": "feed", "author": "sami"})[1] == {"erased": 2}
+    assert call("post", "erasures", {"source": "feed", "author": "sami"})[1] == {"erased": 0}
     command("export_posts", file := tmp_path / "all.csv")
     assert "سر" not in file.read_text() and call("get", "posts?q=%D8%B3%D8%B1")[1]["results"] == []
     assert Post.objects.count() == 1 and not (
