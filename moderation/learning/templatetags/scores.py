@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import template
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString
 
 from moderation.learning.predictions import Opinion
 from moderation.posts.models import Post, readable
@@ -12,18 +14,16 @@ register = template.Library()
 
 
 @register.filter
-def highlighted(post: Post, letters: int | None = None) -> list[tuple[str, bool]]:
-    """The text in pieces, each with whether it drove a flag. A piece never ends inside a word.
-
-    A text of more than `letters` is cut short.
-    """
-    pieces, done, text = [], 0, post.text[:letters] + "…" * bool(letters and post.text[letters:])
+def highlighted(post: Post, letters: int | None = None) -> SafeString:
+    """The text, with the words that drove a flag marked. Past `letters` it is cut short."""
+    text = post.text[:letters] + "…" * bool(letters and post.text[letters:])
     spans = post.prediction.spans if hasattr(post, "prediction") else {}
+    html, done = SafeString(), 0
     for start, end in sorted({(span[0], span[1]) for own in spans.values() for span in own}):
-        pieces += [(text[done:start], False), (text[start:end], True)]
-        done = end
-    pieces.append((text[done:], False))
-    return [(readable(piece), marked) for piece, marked in pieces if piece]
+        if word := readable(text[start:end]):
+            html += format_html("{}<mark>{}</mark>", readable(text[done:start]), word)
+            done = end
+    return html + escape(readable(text[done:]))
 
 
 @register.filter

@@ -42,7 +42,8 @@ def post_list(request: Request) -> HttpResponse:
             post,
             opinions(post, tasks),
             [] if post.pk in hidden else _in_task_order(post.own_labels),
-            decisions.may_decide(getattr(post, "queue_item", None), request.user),
+            item := getattr(post, "queue_item", None),
+            decisions.may_decide(item, request.user),
         )
         for post in page
     ]
