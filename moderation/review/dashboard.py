@@ -25,7 +25,11 @@ _DRIFT_DAYS, _DRIFT_BASE = 7, 28
 _DRIFT_RATIO = 1.25
 
 
-def backlog() -> dict[str, Any]:
+def counts(period: Period) -> dict[str, Any]:
+    return {"backlog": _backlog(), "audit": figures.audit(period), **_work(period)}
+
+
+def _backlog() -> dict[str, Any]:
     now, waiting = timezone.now(), QueueItem.objects.filter(state__in=queue.OPEN)
     ages = {_("Under an hour"): 1, _("Under a day"): 24, _("Under a week"): 168}
     within = {
@@ -33,8 +37,8 @@ def backlog() -> dict[str, Any]:
         for hours in ages.values()
     }
     found = waiting.aggregate(count=Count("pk"), oldest=Min("created_at"), **within)
-    counts = np.diff([0, *(found[hours] for hours in within), found["count"]]).tolist()
-    return found | {"ages": list(zip([*ages, _("Older")], counts, strict=True))}
+    sizes = np.diff([0, *(found[hours] for hours in within), found["count"]]).tolist()
+    return found | {"ages": list(zip([*ages, _("Older")], sizes, strict=True))}
 
 
 def drift() -> dict[str, Any]:
@@ -52,7 +56,7 @@ def _by_day(rows: QuerySet[Any], field: str = "created_at") -> Counter[date]:
     return Counter(dict(rows.values_list(TruncDate(field)).annotate(Count("pk"))))
 
 
-def work(period: Period) -> dict[str, Any]:
+def _work(period: Period) -> dict[str, Any]:
     waits: dict[date, list[float]] = defaultdict(list)
     kept: dict[date, list[bool]] = defaultdict(list)
     made, zone = figures.first_decisions(period).exclude(user=None), timezone.get_current_timezone()

@@ -22,15 +22,12 @@ from moderation.review.models import Decision
 @require_safe
 def overview(request: Request) -> HttpResponse:
     days = next((n for n in dashboard.SPANS if str(n) == request.GET.get("days")), 30)
-    period = figures.last_days(days)
     context = {
         "days": days,
         "spans": dashboard.SPANS,
-        "backlog": remembered(dashboard.backlog),
         "drift": dashboard.drift(),
-        "audit": remembered(figures.audit, period),
         "audit_share": policy.current().audit_share,
-        **remembered(dashboard.work, period),
+        **remembered(dashboard.counts, figures.last_days(days)),
     }
     return render(request, "review/dashboard.html", context)
 
