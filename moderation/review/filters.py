@@ -79,7 +79,7 @@ def matching(asked: dict[str, Any], posts: QuerySet[Post]) -> QuerySet[Post]:
     if asked.get("state"):
         posts = posts.filter(pk__in=QueueItem.objects.filter(state=asked["state"]).values("pk"))
     if asked.get("q"):
-        posts = posts.filter(search.matching(asked["q"]))
+        posts = posts.filter(search.matching(asked["q"], among_few=bool(asked.get("label"))))
     if (flagged := asked.get("flagged")) == _UNJUDGED:
         posts = posts.filter(pk__in=Prediction.objects.filter(cannot_judge=True).values("pk"))
     elif flagged:

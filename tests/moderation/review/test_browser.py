@@ -5,6 +5,7 @@ from django.db import connection
 
 from moderation.posts import search
 from moderation.posts.models import Post
+from moderation.posts.services import Incoming, receive
 from moderation.review.models import Decision
 from tests.moderation.helpers import add_post, choose, labels_of, state_of
 
@@ -57,6 +58,16 @@ def test_search_knows_prefixes_endings_and_odd_words(found, typed, text):
     add_post("شيء آخر من البيت")
     post = add_post(text)
     assert found(q=typed) == [post]
+
+
+@pytest.mark.parametrize("typed", ["مدرسة", "المدرسة", "باب مدرسة", "اب" * 100])
+def test_a_common_word_finds_the_same_posts_without_the_index(db, typed):
+    source = add_post("بابمدرسة فيها الحروف وحدها ق" + "اب" * 100).source
+    texts = [f"للمدرسة باب {n} و" + "اب" * 200 for n in range(500)]
+    posts = receive(source=source, posts=[Incoming(text, text[:20]) for text in texts])
+    ways = [Post.objects.filter(search.matching(typed, among_few=few)) for few in (False, True)]
+    assert [{post.pk for post in way} for way in ways] == [{each.post_id for each in posts}] * 2
+    assert ("strpos" in str(ways[0].query)) == (connection.vendor == "postgresql")
 
 
 def test_search_uses_the_full_text_index_and_forgets_erased_posts(found):

@@ -25,8 +25,8 @@ PAGES = {
 }
 LISTS = {"posts": 3, "labels": 2, "decisions": 3}
 DECIDING = 41
-# Savepoints are the tests' own. Only PostgreSQL locks rows, or logs COPY.
-UNCOUNTED = re.compile("SAVEPOINT| FOR NO KEY|^COPY")
+# Savepoints are the tests' own. Only PostgreSQL locks rows, logs COPY, or samples for a search.
+UNCOUNTED = re.compile("SAVEPOINT| FOR NO KEY|^COPY|generate_series")
 
 
 def asked(work, *arguments, **options):

@@ -19,10 +19,12 @@ from moderation.site import ports, precedence
 def _plan_for_short_queries(connection: BaseDatabaseWrapper, **_signal: Any) -> None:
     """PostgreSQL takes longer to start helpers, or to compile, than a page's query takes.
 
-    With less memory, a search for a common word would have to read whole blocks of posts.
+    With less memory, a search for a common word would have to read whole blocks of posts. And at
+    the default cost of a random read, a spinning disk's, two filters read every post.
     """
     if connection.vendor == "postgresql":
-        settings = ["max_parallel_workers_per_gather = 0", "jit = off", "work_mem = '32MB'"]
+        settings = ["max_parallel_workers_per_gather = 0", "jit = off"]
+        settings += ["work_mem = '32MB'", "random_page_cost = 1.1"]
         connection.connection.execute(";".join(f"SET {each}" for each in settings))
 
 
