@@ -97,17 +97,18 @@ def columns_of(record: Scored) -> Scored:
 
 def store(*, version: ModelVersion, records: Mapping[int, Scored]) -> set[int]:
     """Make these the posts' current predictions. Returns the posts that had none."""
-    had = set(Prediction.objects.filter(pk__in=bulk.among(records)).values_list("pk", flat=True))
+    posts = Post.objects.filter(pk__in=bulk.among(records))
+    before = list(posts.values_list("pk", "prediction", "awaits_scoring"))
     now = timezone.now()
     rows = [
         {"post_id": post_id, "version_id": version.pk, "scored_at": now, **columns_of(record)}
         for post_id, record in records.items()
     ]
     bulk.insert(Prediction, rows, or_update=["post_id"])
-    Post.objects.filter(pk__in=bulk.among(records), awaits_scoring=True).update(
-        awaits_scoring=False
-    )
-    return records.keys() - had
+    # By id alone. PostgreSQL expects no post to be waiting, and would compare each with each id.
+    waiting = [pk for pk, _had, awaits in before if awaits]
+    Post.objects.filter(pk__in=bulk.among(waiting)).update(awaits_scoring=False)
+    return {pk for pk, had, _awaits in before if had is None}
 
 
 @dataclass(frozen=True)
