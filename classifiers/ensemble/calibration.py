@@ -20,9 +20,11 @@ class Calibrator:
         from sklearn.linear_model import LogisticRegression  # scoring does not need it
 
         # A small training set gives small margins; scaling makes the penalty mean the same.
-        scale = np.maximum(raw.std(axis=0), 1e-6)
-        fitted = LogisticRegression(max_iter=1000).fit(raw / scale, labels)
-        learned = np.vstack([fitted.coef_.T / scale[:, None], fitted.intercept_])
+        # Uncentred, a rare class's nearly constant score would keep the solver from converging.
+        centre, scale = raw.mean(axis=0), np.maximum(raw.std(axis=0), 1e-6)
+        fitted = LogisticRegression(max_iter=1000).fit((raw - centre) / scale, labels)
+        slopes = fitted.coef_.T / scale[:, None]
+        learned = np.vstack([slopes, fitted.intercept_ - centre @ slopes])
         if len(fitted.classes_) == 2:
             learned = np.column_stack([np.zeros(len(learned)), learned])
         weights = np.zeros((len(learned), classes))

@@ -90,6 +90,15 @@ def test_a_class_with_no_examples_is_never_chosen():
     assert probabilities[:, 1].max() < 1e-9
 
 
+def test_nearly_constant_scores_of_rare_classes_calibrate_as_well_as_any():
+    random = np.random.default_rng(0)
+    labels = random.choice(6, 1000, p=[0.4, 0.3, 0.2, 0.08, 0.015, 0.005])
+    raw = np.eye(6)[labels] + random.normal(size=(1000, 6))
+    narrow = raw * [1, 1, 0.5, 0.1, 0.02, 0.005] - 1.1
+    wanted, found = (Calibrator.fit(each, labels, 6)(each) for each in (raw, narrow))
+    assert found == pytest.approx(wanted, abs=1e-3)
+
+
 @pytest.mark.parametrize(("low", "high"), [(0.02, 0.2), (0.1, 0.9), (0.7, 0.95)])
 def test_the_threshold_falls_between_separated_classes(low, high):
     assert low < tune_threshold(np.array([low] * 50 + [high] * 5), np.arange(55) >= 50) < high
