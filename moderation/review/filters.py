@@ -34,8 +34,6 @@ def _labels() -> list[tuple[str, Any]]:
 
 
 class PostFilter(forms.Form):
-    use_required_attribute = False  # which would fetch each list of choices once more
-
     q = forms.CharField(
         label=_("Search"),
         required=False,
