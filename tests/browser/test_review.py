@@ -93,10 +93,12 @@ def test_a_failed_save_comes_back_retries_and_counts_once(desk, troubles, fail):
 def test_a_dropped_connection_loses_nothing(desk, troubles):
     first = current(desk)
     troubles.append(lambda route: route.abort("internetdisconnected"))
+    desk.context.set_offline(True)
     desk.keyboard.press("r")
     expect(desk.locator("#unsaved")).to_be_visible()
     desk.keyboard.press("k")
     troubles.clear()
+    desk.context.set_offline(False)
     expect(desk.locator(".last")).to_contain_text("Removed · Offensive")
     assert (state(desk, first), state(desk, current(desk))) == ("removed", "waiting")
 
